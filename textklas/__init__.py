@@ -1,0 +1,3 @@
+"""Indonesian text classification."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,55 @@
+"""Many strings as one UTF-8 buffer, the layout that Arrow uses."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from textklas.compiled.index import key_of
+from textklas.compiled.jit import kernel
+
+
+class Strings(NamedTuple):
+    """String `i` is `data[offsets[i]:offsets[i + 1]]`."""
+
+    data: np.ndarray
+    offsets: np.ndarray
+
+
+def pack(strings: Sequence[str]) -> Strings:
+    try:
+        encoded = list(map(str.encode, strings))
+    except UnicodeEncodeError:  # Halves of emoji: join those that pair up, mark the rest.
+        encoded = [
+            string.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+            for string in strings
+        ]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+    return Strings(np.frombuffer(bytearray().join(encoded), np.uint8), offsets)
+
+
+def pack_words(words: str) -> Strings:
+    """Pack words that each end in a line feed, with no Python work for each word."""
+    data = np.frombuffer(words.encode(), np.uint8)
+    ends = np.flatnonzero(data == ord("\n"))
+    return Strings(data[data != ord("\n")], np.append(0, ends - np.arange(len(ends))))
+
+
+def unpack(strings: Strings, first: int = 0, last: int | None = None) -> list[str]:
+    """Decode the strings from `first` up to `last`."""
+    offsets = strings.offsets[first : None if last is None else last + 1]
+    data = strings.data[offsets[0] : offsets[-1]].tobytes()
+    return [data[start:end].decode() for start, end in pairwise((offsets - offsets[0]).tolist())]
+
+
+def keys_of(strings: Strings) -> np.ndarray:
+    keys = np.empty(len(strings.offsets) - 1, np.int64)
+    _hash_each(strings, keys)
+    return keys
+
+
+@kernel
+def _hash_each(strings: Strings, keys: np.ndarray) -> None:
+    for row in range(len(keys)):
+        keys[row] = key_of(strings.data, strings.offsets[row], strings.offsets[row + 1])

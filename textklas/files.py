@@ -1,0 +1,40 @@
+"""Files that ship with the package, and writing that never leaves half a file."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from textklas.errors import TextklasError
+
+PACKAGE = Path(__file__).parent
+
+
+def shipped(folder: str) -> Path:
+    """Locate `configs` or `corpora`: inside an installed package, beside it in a clone."""
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
+def check_writable(target: Path) -> None:
+    """Refuse an impossible output path before any work is spent on it."""
+    if target.is_dir():
+        raise TextklasError(f"Cannot write {target}: it is a folder. Give a file name.")
+    if not target.parent.is_dir():
+        raise TextklasError(f"Cannot write {target}: create the folder {target.parent} first.")
+
+
+@contextmanager
+def atomic_path(target: str | Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `target` only if the block ends without an error."""
+    check_writable(Path(target))
+    final = Path(target).resolve()
+    if final.exists() and not final.is_file():  # A device or a pipe cannot be replaced.
+        yield final
+        return
+    with tempfile.TemporaryDirectory(prefix=".textklas-", dir=final.parent) as folder:
+        scratch = Path(folder, final.name)
+        yield scratch
+        if final.exists():
+            shutil.copymode(final, scratch)
+        scratch.replace(final)

@@ -1,10 +1,11 @@
 """The compiled stemmer: list a word's possible roots and keep the likeliest."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, extend_key, find
+from textklas.compiled.index import EMPTY_KEY, extend_key, find, key_of
 from textklas.compiled.jit import inner, kernel
 from textklas.compiled.strings import Strings, pack, unpack
 from textklas.text.stemming.affixes import (
@@ -19,7 +20,9 @@ from textklas.text.stemming.affixes import (
 from textklas.text.stemming.tables import CERTAIN, LONGEST_WORD, StemTables
 
 _HYPHEN = ord("-")
-_ANY = -1
+_FIRST_LETTER = ord("a")
+# Typed, since numba compiles a function once more for a literal argument.
+_ANY = cast(int, np.int64(-1))
 # A long root is seldom matched by chance: each letter counts for it, up to this many.
 _LETTERS_COUNTED = 7
 _LETTER_WEIGHT = 3
@@ -62,6 +65,31 @@ def _best_root(tables: StemTables, data: np.ndarray, start: int, end: int, only:
 
 
 @inner
+def _shared_root(tables: StemTables, data: np.ndarray, start: int, hyphen: int, end: int) -> int:
+    """Return the root of both halves, or -1. The second is more often bare, so it leads."""
+    word = _best_root(tables, data, hyphen + 1, end, _ANY)
+    if word >= 0 and _best_root(tables, data, start, hyphen, word) >= 0:
+        return word
+    word = _best_root(tables, data, start, hyphen, _ANY)
+    return _best_root(tables, data, hyphen + 1, end, word) if word >= 0 else -1
+
+
+@inner
+def _is_suffix(tables: StemTables, data: np.ndarray, start: int, end: int) -> bool:
+    state = SUFFIX_START
+    for at in range(end - 1, start - 1, -1):
+        state = tables.affixes.steps[state, data[at]]
+    return state != 0
+
+
+@inner
+def _copy(data: np.ndarray, start: int, end: int, out: np.ndarray) -> int:
+    for at in range(start, end):
+        out[at - start] = data[at]
+    return end - start
+
+
+@inner
 def find_root(tables: StemTables, data: np.ndarray, start: int, end: int, out: np.ndarray) -> int:
     """Write the root of the lower-case word `data[start:end]` to `out` and return its length.
 
@@ -69,27 +97,25 @@ def find_root(tables: StemTables, data: np.ndarray, start: int, end: int, out: n
     """
     if end - start > LONGEST_WORD:
         return 0
-    anything = int(np.int64(_ANY))  # A literal would make numba compile `_best_root` once more.
-    word = _best_root(tables, data, start, end, anything)
+    word = _best_root(tables, data, start, end, _ANY)
     hyphen = start
     while hyphen < end and data[hyphen] != _HYPHEN:
         hyphen += 1
-    if hyphen < end and (word < 0 or tables.weights[word] < CERTAIN):
-        # A reduplication has one root in both halves. The second is more often bare, so it leads.
-        shared = _best_root(tables, data, hyphen + 1, end, anything)
-        if shared < 0 or _best_root(tables, data, start, hyphen, shared) < 0:
-            shared = _best_root(tables, data, start, hyphen, anything)
-            if shared >= 0:
-                shared = _best_root(tables, data, hyphen + 1, end, shared)
+    # The dictionary's own hyphenated words weigh nothing, so that kupu-kupu matches kupu2.
+    if hyphen < end and (word < 0 or tables.weights[word] == 0):
+        shared = _shared_root(tables, data, start, hyphen, end)
         if shared >= 0:
             word = shared
+        # A hyphen shows where even an unknown root ends: zombie-zombie, iphone-nya.
+        elif _is_suffix(tables, data, hyphen, end) or (
+            data[start] >= _FIRST_LETTER
+            and key_of(data, start, hyphen) == key_of(data, hyphen + 1, end)
+        ):
+            return _copy(data, start, hyphen, out)
     if word < 0:
         return 0
     letters, offsets = tables.roots
-    length = offsets[word + 1] - offsets[word]
-    for at in range(length):
-        out[at] = letters[offsets[word] + at]
-    return length
+    return _copy(letters, offsets[word], offsets[word + 1], out)
 
 
 def stem_words(tables: StemTables, words: Sequence[str]) -> list[str]:

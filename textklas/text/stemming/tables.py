@@ -36,24 +36,25 @@ def stem_tables(
         if root not in remove_roots
     }
     # Where a word is listed twice, the later listing holds.
-    listings = [
-        (_lines(exceptions.values()), _EXCEPTION),
-        (_lines(remove_roots), -FORBIDDEN),
-        (_lines(add_roots), CERTAIN),
+    parts = [
+        _listing(lists["roots"] + _lines(lists["added"].split() + lists["names"].split()), 0),
+        _listing(_lines(counted[::2]), np.array(counted[1::2], np.int32)),
+        _listing(_lines(lists["removed"].split()), -FORBIDDEN),
+        _listing(_lines(exceptions), _EXCEPTION, roots=_lines(exceptions.values())),
+        _listing(_lines(remove_roots), -FORBIDDEN),
+        _listing(_lines(add_roots), CERTAIN),
     ]
-    listings[:0] = [
-        (lists["roots"] + _lines(lists["added"].split() + lists["names"].split()), 0),
-        (_lines(counted[::2]), np.array(counted[1::2], np.int32)),
-        (_lines(lists["removed"].split()), -FORBIDDEN),
-    ]
-    sizes = [text.count("\n") for text, _ in listings]
-    roots = pack_words("".join(text for text, _ in listings))
-    weights = np.concatenate(
-        [np.full(size, weight, np.int32) for size, (_, weight) in zip(sizes, listings, strict=True)]
-    )
-    keys = keys_of(roots)
-    keys[sum(sizes[:3]) : sum(sizes[:4])] = keys_of(pack_words(_lines(exceptions)))
+    keys, letters, lengths, weights = map(np.concatenate, zip(*parts, strict=True))
+    roots = Strings(letters, np.append(0, lengths.cumsum()))
     return StemTables(build_index(keys), roots, weights, build_affixes(lists))
+
+
+def _listing(words: str, weights: int | np.ndarray, roots: str = "") -> tuple[np.ndarray, ...]:
+    """Return the words' keys, their roots' bytes and lengths, and their weights."""
+    packed = pack_words(words)
+    keys = keys_of(packed)
+    letters, offsets = pack_words(roots) if roots else packed
+    return keys, letters, np.diff(offsets), np.full(len(keys), weights, np.int32)
 
 
 def _lines(words: Iterable[str]) -> str:

@@ -1,0 +1,68 @@
+"""Cells of any Arrow type as text or as JSON, a column at a time."""
+
+import json
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas.tables.arrays import concat, content, filled, literal
+
+# The backslash comes first, so that the other escapes are not escaped again.
+JSON_ESCAPES = {char: json.dumps(char)[1:-1] for char in ["\\", '"', *map(chr, range(32))]}
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Nulls stay null, and lists and objects become JSON."""
+    if pa.types.is_dictionary(column.type):
+        return as_text(column.dictionary_decode())
+    if pa.types.is_nested(column.type):
+        return _json(column)
+    text = column.cast(pa.string())
+    if pa.types.is_timestamp(column.type):
+        return pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1")
+    return text
+
+
+def as_json(column: pa.Array) -> pa.Array:
+    return filled(_json(column), "null")
+
+
+def _json(column: pa.Array) -> pa.Array:
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _json(column.dictionary_decode())
+    if pa.types.is_struct(kind):
+        return _objects(column)
+    if pa.types.is_map(kind):
+        return _lists(column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
+    if pa.types.is_nested(kind):
+        return _lists(column.cast(pa.list_(kind.value_field)))
+    text = as_text(column)
+    if pa.types.is_floating(kind):
+        # A reader takes "1" for an integer, and JSON has no NaN.
+        whole = pc.utf8_is_digit(pc.utf8_ltrim(text, "-"))
+        return _where(pc.is_finite(column), pc.if_else(whole, concat(text, ".0"), text))
+    if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_decimal(kind):
+        return text
+    present = content(text)
+    for char, escape in JSON_ESCAPES.items():
+        if char.encode() in present:
+            text = pc.replace_substring(text, char, escape)
+    return concat('"', text, '"')
+
+
+def _objects(column: pa.StructArray) -> pa.Array:
+    parts: list[pa.Array | str] = []
+    for field, values in zip(column.type, column.flatten(), strict=True):
+        key = json.dumps(field.name, ensure_ascii=False)
+        parts += [f"{', ' if parts else ''}{key}: ", as_json(values)]
+    return _where(column.is_valid(), concat("{", *parts, "}"))
+
+
+def _lists(column: pa.ListArray) -> pa.Array:
+    items = pa.ListArray.from_arrays(column.offsets, as_json(column.values))
+    return _where(column.is_valid(), concat("[", pc.binary_join(items, literal(", ")), "]"))
+
+
+def _where(keep: pa.Array, text: pa.Array) -> pa.Array:
+    return pc.if_else(keep, text, pa.nulls(len(keep), pa.string()))

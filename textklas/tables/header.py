@@ -1,0 +1,77 @@
+"""Which of the first rows of a sheet or a CSV file names the columns, if any does."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from statistics import median
+
+from textklas.tables import names
+
+SAMPLE_ROWS = 200
+TITLE_ROWS = 20
+NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+
+Row = Sequence[str]
+
+
+def find_header(rows: Sequence[Row], header: bool | None) -> int | None:
+    """The header's index among `rows`, none of which is empty. Rows above it are a title."""
+    if header is False or not rows:
+        return None
+    rows = [[cell.strip() for cell in row] for row in rows[:SAMPLE_ROWS]]
+    sizes = [sum(map(bool, row)) for row in rows]
+    usual_size = median(sizes[len(sizes) // 2 :])
+    # A title fills one cell, or at any rate far fewer than the rows of the table.
+    first = next(at for at, size in enumerate(sizes) if size > usual_size / 2 or size == max(sizes))
+    for at, row in enumerate(rows[:TITLE_ROWS]):
+        known = sum(map(names.is_usual, row))
+        plausible = at == first or (known >= 2 and sizes[at] >= max(sizes[: at + 1]))
+        if plausible and _evidence(row, rows[at + 1 :]) >= 1:
+            if at == first and known < 2 and _named_later(rows, at):
+                continue
+            return at
+    if first and _evidence(rows[0], rows[1:]) >= 2:  # As in ",text" above numbered rows.
+        return 0
+    return first if header else None
+
+
+def column_names(header: Row | None, width: int) -> list[str]:
+    if header is None and width == 1:
+        return ["text"]
+    return names.distinct([*(header or ()), *[""] * width][:width])
+
+
+def _named_later(rows: Sequence[Row], at: int) -> bool:
+    """Whether this is a note such as "Sumber; Twitter" above the real header."""
+    return any(sum(map(names.is_usual, row)) >= 2 for row in rows[at + 1 : at + 6])
+
+
+def _evidence(row: Row, below: Sequence[Row]) -> float:
+    """How unlike the rows below it this row is, summed over the columns."""
+    numbered = [cell for cell in row if cell]
+    if numbered == [str(n) for n in range(len(numbered))] and len(row) > 1:
+        return 2  # pandas writes 0, 1, ... for columns without names.
+    body = [other for other in below if other != row]  # Joined files repeat their header.
+    columns = list(zip_longest(row, *body, fillvalue=""))
+    votes = [_vote(top, [cell for cell in rest if cell]) for top, *rest in columns if top]
+    return sum(votes) if len(row) > 1 else 2 * names.is_usual(row[0])
+
+
+def _vote(top: str, cells: list[str]) -> float:
+    if top.casefold() in names.CLASSES and top.casefold() in map(str.casefold, cells):
+        return -2
+    if names.is_usual(top) and cells.count(top) < 2:
+        return 3
+    if top in cells or NUMBER_OR_DATE.fullmatch(top):
+        return -2
+    if not cells:
+        return 0
+    if all(map(NUMBER_OR_DATE.fullmatch, cells)):
+        return 1
+    if top.casefold() in names.CLASSES:
+        return -2
+    if len({cell.casefold() for cell in cells}) <= len(cells) / 2:
+        return 1
+    if median(cell.count(" ") for cell in cells) >= 2:
+        return 0.5 if top.count(" ") < 2 or top.endswith("?") else -1
+    return 0

@@ -1,0 +1,110 @@
+"""The rows of a table that can be learnt from or scored."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas import limits
+from textklas.errors import DataError
+from textklas.tables.arrays import booleans, filled
+from textklas.tables.columns import Columns, text_of
+from textklas.tables.labels import class_names, label_key, parse_label_map, split_cells
+from textklas.tables.table import Table
+
+FLAGS = {
+    **dict.fromkeys(["1", "true", "benar", "ya", "yes", "y", "x"], True),
+    **dict.fromkeys(["0", "false", "salah", "tidak", "no", "n", ""], False),
+}
+
+RowLabels = list[list[str] | None]  # None is a row that nobody labelled.
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Texts with their labels: a name each, or a list of names each if `multilabel`."""
+
+    texts: pa.Array
+    labels: list[Any]
+    multilabel: bool
+    label_names: list[str]
+    rows: np.ndarray  # Each text's position among the table's rows, from 0.
+    skipped_no_text: int
+    skipped_no_label: int
+
+
+def read_labelled(table: Table, columns: Columns, *, label_map: str | None = None) -> Labelled:
+    """Read the whole table. A row with neither text nor label counts as having no text."""
+    if not columns.label:
+        raise DataError(f"{table.name} has no label column. Name one with --label-column.")
+    mapping = None if label_map is None else parse_label_map(label_map)
+    chunks, cells = [], {name: list[str]() for name in columns.label}
+    for batch in table.batches():
+        chunks.append(columns.texts(batch))
+        for name, values in cells.items():
+            values += filled(text_of(batch, name)).to_pylist()
+    texts = pa.concat_arrays(chunks)
+    blank = pc.match_substring_regex(texts, r"^[\s\pZ]*$").to_pylist()
+    # Files that were joined end to end repeat their header, which is no example.
+    for row in pc.indices_nonzero(pc.starts_with(texts, columns.text[0])).to_pylist():
+        blank[row] |= all(values[row] == name for name, values in cells.items())
+
+    flags = list(cells) if len(cells) > 1 else []
+    found = _from_flags(cells, blank) if flags else _from_column(cells[columns.label[0]], blank)
+    multilabel = bool(flags) or any(labels and len(labels) > 1 for labels in found)
+    keep = np.array([bool(row) or (multilabel and row is not None) for row in found], bool)
+    kept = [labels or [] for labels, wanted in zip(found, keep, strict=True) if wanted]
+
+    rename = _classes(Counter(chain(flags, *kept)), mapping)
+    classes = list(dict.fromkeys(rename.values()))
+    if len(classes) > limits.CLASSES:
+        raise DataError(
+            f"{columns.label[0]!r} has {len(classes):,} different labels, and the limit is "
+            f"{limits.CLASSES:,}. Choose another --label-column, or merge them with --label-map."
+        )
+    renamed = [list(dict.fromkeys(rename[label] for label in labels)) for labels in kept]
+    return Labelled(
+        texts=texts.filter(booleans(keep)),
+        labels=renamed if multilabel else [labels[0] for labels in renamed],
+        multilabel=multilabel,
+        label_names=classes if flags else sorted(classes),
+        rows=np.flatnonzero(keep),
+        skipped_no_text=sum(blank),
+        skipped_no_label=len(found) - len(kept) - sum(blank),
+    )
+
+
+def _from_column(cells: list[str], blank: list[bool]) -> RowLabels:
+    cells = ["" if skip else cell for cell, skip in zip(cells, blank, strict=True)]
+    labels = split_cells(set(cells))
+    return [labels[cell] for cell in cells]
+
+
+def _from_flags(columns: dict[str, list[str]], blank: list[bool]) -> RowLabels:
+    keys = {cell: label_key(cell) for cell in set(chain(*columns.values()))}
+    found: RowLabels = []
+    for row, cells in enumerate(zip(*columns.values(), strict=True)):
+        flags = {} if blank[row] else dict(zip(columns, map(keys.__getitem__, cells), strict=True))
+        if wrong := [name for name, key in flags.items() if key not in FLAGS]:
+            raise DataError(
+                f"Several label columns must each hold 0 or 1, but {wrong[0]!r} has "
+                f"{flags[wrong[0]]!r} in row {row + 1}. Mend it, or give one --label-column."
+            )
+        found.append([n for n, key in flags.items() if FLAGS[key]] if any(flags.values()) else None)
+    return found
+
+
+def _classes(counts: Counter[str], mapping: dict[str, str] | None) -> dict[str, str]:
+    """The class of each label as it is written."""
+    names = class_names(counts)
+    if mapping is not None:
+        if missing := sorted(names[key] for key in names.keys() - mapping.keys()):
+            listed = ", ".join(map(repr, missing[:20])) + (", ..." if missing[20:] else "")
+            raise DataError(f"--label-map does not cover {listed}. Add a rule for each.")
+        targets = class_names(Counter(mapping.values()))
+        names = {key: targets.get(label_key(new), new) for key, new in mapping.items()}
+    return {label: names[label_key(label)] for label in counts}

@@ -1,0 +1,88 @@
+"""What makes two labels one class, and cells that hold several."""
+
+import ast
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from textklas.errors import DataError
+
+NUMBER = re.compile(r"([+-]?)0*(\d+)(?:[.,](\d*?)0*)?")
+MISSING = ("", "nan", "#n/a")  # What pandas and Excel leave in a cell without a value.
+LONGEST_LIST = 10_000
+
+
+def label_key(value: object) -> str:
+    """What all spellings of a class share: " Positif" is "positif"; 1.0 and "1,0" are "1"."""
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    key = " ".join(text.casefold().split())
+    if len(key) < 100 and (number := NUMBER.fullmatch(key)):
+        sign, whole, fraction = number.groups()
+        key = f"{whole}.{fraction}" if fraction else whole
+        return f"-{key}" if sign == "-" and key != "0" else key
+    return "" if key in MISSING else key
+
+
+def class_names(counts: Mapping[str, int]) -> dict[str, str]:
+    """Map each key to its commonest spelling, given how often each label occurs."""
+    spellings = Counter[str]()
+    for label, count in counts.items():
+        spelling = " ".join(label.split())
+        spellings[re.sub(r"^(-?\d+)[.,]0+$", r"\1", spelling)] += count
+    # Of equally common spellings the lower-case one wins, whatever the order of the rows.
+    ranked = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    return {label_key(spelling): spelling for spelling in ranked}
+
+
+def parse_label_map(text: str) -> dict[str, str]:
+    """Turn "1,2=negatif;3=netral" into a map from `label_key` to the new label."""
+    mapping: dict[str, str] = {}
+    for rule in filter(str.strip, text.split(";")) if text.strip("; ") else [text]:
+        old, _, new = (part.strip() for part in rule.partition("="))
+        keys = [label_key(label) for label in old.split(",")]
+        if not (all(keys) and new) or "=" in new:
+            raise DataError(
+                f"--label-map cannot use {rule.strip()!r}. "
+                'Write it like "1,2=negatif;3=netral;4,5=positif".'
+            )
+        for key in keys:
+            if mapping.setdefault(key, new) != new:
+                raise DataError(f"--label-map gives {key!r} two labels. Keep one.")
+    return mapping
+
+
+def split_cells(cells: Collection[str]) -> dict[str, list[str] | None]:
+    """The labels in each of a column's distinct cells: None if it is blank, [] if it says so."""
+    lists = {cell: _as_list(cell) for cell in cells}
+    plain = [cell for cell, labels in lists.items() if labels is None and label_key(cell)]
+    separator = next((mark for mark in "|;," if _separates(mark, plain)), None)
+    lists |= {cell: cell.split(separator) if separator else [cell] for cell in plain}
+    return {cell: labels and list(filter(label_key, labels)) for cell, labels in lists.items()}
+
+
+def _as_list(cell: str) -> list[str] | None:
+    cell = cell.strip()
+    if cell[:1] + cell[-1:] not in ("[]", "()", "{}") or len(cell) > LONGEST_LIST:
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            items = parse(re.sub(r"'\s+'", "', '", cell))  # NumPy prints no commas.
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(items, list | tuple | set):
+            labels = [str(item) for item in items if item is not None]
+            return sorted(labels) if isinstance(items, set) else labels
+    return None
+
+
+def _separates(mark: str, cells: list[str]) -> bool:
+    """Whether most parts recur, alone or in other company. "Ibu, Anak" may be one class."""
+    compound = [cell for cell in cells if mark in cell]
+    if all(NUMBER.fullmatch(cell.strip()[:100]) for cell in compound):  # Decimal commas.
+        return False
+    groups = {frozenset(filter(None, map(label_key, cell.split(mark)))) for cell in cells}
+    seen = Counter(part for group in groups for part in group)
+    parts = {part for group in groups if len(group) > 1 for part in group}
+    return sum(seen[part] > 1 for part in parts) > len(parts) / 2

@@ -1,0 +1,146 @@
+"""One or more sources as one stream of rows."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas import limits
+from textklas.errors import DataError
+from textklas.tables.cells import as_text
+from textklas.tables.decoding import check_length
+from textklas.tables.formats import open_rows
+from textklas.tables.source import Options, Rows, display_name
+
+
+class Table:
+    """Opened rows. `sample` is the first batch; a table without rows has one empty batch."""
+
+    def __init__(self, name: str, paths: list[Path], rows: Rows) -> None:
+        self.name, self.paths, self.format, self.schema = name, paths, rows.format, rows.schema
+        self.columns: list[str] = rows.schema.names
+        batches = (batch for batch in rows.batches if batch.num_rows)
+        first = next(batches, None)
+        if first is None:
+            nothing = [pa.nulls(0, field.type) for field in self.schema]
+            first = pa.RecordBatch.from_arrays(nothing, schema=self.schema)
+        self.sample = pa.Table.from_batches([first])
+        self._batches: Iterator[pa.RecordBatch] | None = chain([first], batches)
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """Every row, once."""
+        batches, self._batches = self._batches, None
+        if batches is None:
+            raise RuntimeError(f"{self.name} has been read already. Open it again.")
+        return batches
+
+    def read(self) -> pa.Table:
+        return pa.Table.from_batches(self.batches(), self.schema)
+
+
+def open_table(
+    sources: str | Path | Sequence[str | Path],
+    *,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+) -> Table:
+    """Open files, folders or "-" (standard input). Several are joined by column name."""
+    given = [sources] if isinstance(sources, str | Path) else list(sources)
+    paths = [path if str(path) != "-" else "-" for path in given]
+    if not paths:
+        raise DataError("There is nothing to read. Name a file, or - for standard input.")
+    options = Options(sheet, separator, encoding, header)
+    rows = _open(paths[0], options) if len(paths) == 1 else _join(paths, options)
+    name = display_name(paths[0]) + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    return Table(name, [Path(path) for path in paths if path != "-"], rows)
+
+
+def _open(path: str | Path, options: Options) -> Rows:
+    name = display_name(path)
+    with _explained(name):
+        rows = open_rows(path, options)
+    if not rows.schema.names:
+        raise DataError(f"{name} is empty. Give a file with at least one text.")
+
+    def checked() -> Iterator[pa.RecordBatch]:
+        with _explained(name):
+            for batch in rows.batches:
+                _check_lengths(batch, name)
+                yield batch
+
+    return Rows(rows.format, rows.schema, checked())
+
+
+def _check_lengths(batch: pa.RecordBatch, name: str) -> None:
+    if batch.get_total_buffer_size() > limits.TEXT_BYTES:
+        for field, column in zip(batch.schema, batch.columns, strict=True):
+            if field.type in (pa.string(), pa.large_string()):
+                longest = pc.max(pc.binary_length(column)).as_py()
+                check_length(longest or 0, f"{name}, column {field.name!r}")
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise DataError(f"There is no file {name}. Check the name and the folder.") from None
+    except MemoryError:
+        raise DataError(f"{name} does not fit in memory. Save it as CSV or split it.") from None
+    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        if reason := getattr(error, "strerror", None):
+            raise DataError(f"Cannot read {name}: {reason}.") from None
+        raise DataError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
+
+
+def _join(paths: list[str | Path], options: Options) -> Rows:
+    # Files are opened twice, so that only one at a time is held. A pipe cannot be.
+    pipes, schemas, formats = {}, [], {}
+    for path in paths:
+        rows = _open(path, options)
+        if path == "-" or not (Path(path).is_file() or Path(path).is_dir()):
+            pipes[path] = rows
+        schemas.append(rows.schema)
+        formats[rows.format] = None
+    orders = [_order(schema, schemas[0], path) for schema, path in zip(schemas, paths, strict=True)]
+    kinds = zip(
+        *([s.types[at] for at in order] for s, order in zip(schemas, orders, strict=True)),
+        strict=True,
+    )
+    schema = pa.schema(zip(schemas[0].names, map(_common_type, kinds), strict=True))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for path, order in zip(paths, orders, strict=True):
+            for batch in (pipes.get(path) or _open(path, options)).batches:
+                columns = map(_convert, batch.select(order).columns, schema.types)
+                yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
+
+    return Rows("; ".join(formats), schema, batches())
+
+
+def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:
+    """Where each of the first file's columns is in this one."""
+    for spelling in (str, str.casefold):
+        own, wanted = list(map(spelling, schema.names)), list(map(spelling, first.names))
+        if sorted(own) == sorted(set(wanted)) == sorted(wanted):
+            return [own.index(name) for name in wanted]
+    raise DataError(
+        f"{display_name(path)} has the columns {', '.join(schema.names)}, but the first file has "
+        f"{', '.join(first.names)}. Give them the same names, or read them one at a time."
+    )
+
+
+def _common_type(kinds: Sequence[pa.DataType]) -> pa.DataType:
+    """Text where files disagree: it holds every value exactly, and a float does not."""
+    known = set(kinds) - {pa.null()}
+    return known.pop() if len(known) == 1 else pa.string()
+
+
+def _convert(column: pa.Array, kind: pa.DataType) -> pa.Array:
+    return as_text(column) if kind == pa.string() else column.cast(kind)

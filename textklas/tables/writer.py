@@ -1,0 +1,156 @@
+"""Streaming rows to a file or to standard output."""
+
+import codecs
+import gzip
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from pyarrow import csv
+
+from textklas.errors import DataError
+from textklas.files import atomic_path
+from textklas.tables.arrays import concat, content, filled, strings
+from textklas.tables.cells import as_json, as_text
+from textklas.tables.formulas import guard
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl")
+SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".parquet", *(f"{text}.gz" for text in TEXT_SUFFIXES))
+
+
+class Encoded(NamedTuple):
+    """A batch that is ready to be written."""
+
+    schema: pa.Schema
+    data: Any
+
+
+class Writer:
+    """Takes batches of one schema. The first gives the header, even if it has no rows."""
+
+    def __init__(self, sink: Any) -> None:
+        self._sink, self._started = sink, False
+
+    def encode(self, batch: pa.RecordBatch) -> Encoded:
+        """Do the costly part of `write` ahead. Safe in any thread and any order."""
+        try:
+            return Encoded(batch.schema, self._encode(batch))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise DataError(f"A column cannot be text ({error}). Write .parquet instead.") from None
+
+    def write(self, batch: pa.RecordBatch | Encoded) -> None:
+        schema, data = batch if isinstance(batch, Encoded) else self.encode(batch)
+        if not self._started:
+            self._start(schema)
+            self._started = True
+        self._put(data)
+
+    def _encode(self, batch: pa.RecordBatch) -> Any:
+        return batch
+
+    def _start(self, schema: pa.Schema) -> None:
+        pass
+
+    def _put(self, data: Any) -> None:
+        self._sink.write(data)
+
+
+class _Delimited(Writer):
+    def __init__(self, sink: Any, separator: str) -> None:
+        super().__init__(sink)
+        self._options = csv.WriteOptions(include_header=False, delimiter=separator)
+
+    def _encode(self, batch: pa.RecordBatch) -> pa.Buffer:
+        columns = [c if _is_number(c.type) else guard(as_text(c)) for c in batch.columns]
+        if len(columns) == 1:  # A lone null would be a blank line, which readers skip.
+            columns = [filled(as_text(columns[0]))]
+        out = pa.BufferOutputStream()
+        csv.write_csv(pa.RecordBatch.from_arrays(columns, batch.schema.names), out, self._options)
+        return out.getvalue()
+
+    def _start(self, schema: pa.Schema) -> None:
+        names = [strings([name]) for name in schema.names]
+        self._put(self._encode(pa.RecordBatch.from_arrays(names, schema.names)))
+
+    def _put(self, data: pa.Buffer) -> None:
+        self._sink.write(data)
+        self._sink.flush()
+
+
+class _JsonLines(Writer):
+    def _encode(self, batch: pa.RecordBatch) -> bytes:
+        return content(concat(as_json(batch.to_struct_array()), "\n")) if len(batch) else b""
+
+
+class _Parquet(Writer):
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        super().__init__(None)
+        self._path, self._stack = path, stack
+
+    def _start(self, schema: pa.Schema) -> None:
+        from pyarrow.parquet import ParquetWriter
+
+        try:
+            self._sink = self._stack.enter_context(ParquetWriter(self._path, schema))
+        except pa.ArrowNotImplementedError as error:
+            raise DataError(f"Parquet cannot hold a column ({error}). Write .jsonl.") from None
+
+
+@contextmanager
+def open_writer(target: str | Path | None, *, inputs: Sequence[Path] = ()) -> Iterator[Writer]:
+    """The extension sets the format; None or "-" is CSV on standard output."""
+    if target is None or str(target) == "-":
+        sys.stdout.flush()
+        yield _Delimited(sys.stdout.buffer, ",")
+        return
+    target = Path(target)
+    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        raise DataError(f"{target} is also the input. Choose another name for the output.")
+    suffix = next((suffix for suffix in SUFFIXES if target.name.lower().endswith(suffix)), None)
+    if suffix is None:
+        raise DataError(f"Cannot tell the format of {target}. End it with {', '.join(SUFFIXES)}.")
+    with _writing(target) as path, ExitStack() as stack:
+        yield _open(path, suffix, stack)
+
+
+def write_workbook(target: str | Path, sheets: Mapping[str, pa.Table]) -> None:
+    from textklas.tables.xlsx import Sheet, open_book
+
+    with _writing(Path(target)) as path, open_book(path) as book:
+        for title, table in sheets.items():
+            Sheet(book, title).write(table)
+
+
+def _open(path: Path, suffix: str, stack: ExitStack) -> Writer:
+    if suffix == ".parquet":
+        return _Parquet(path, stack)
+    if suffix == ".xlsx":
+        from textklas.tables.xlsx import Sheet, open_book
+
+        return Writer(Sheet(stack.enter_context(open_book(path))))
+    sink: Any = stack.enter_context(path.open("wb"))
+    if suffix.endswith(".gz"):
+        sink = stack.enter_context(gzip.GzipFile(fileobj=sink, compresslevel=3, mtime=0, mode="wb"))
+    if suffix.startswith(".jsonl"):
+        return _JsonLines(sink)
+    sink.write(codecs.BOM_UTF8)  # Without it Excel reads Windows-1252 and garbles emoji.
+    return _Delimited(sink, "\t" if suffix.startswith(".tsv") else ",")
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[Path]:
+    try:
+        with atomic_path(target) as path:
+            yield path
+    except OSError as error:
+        raise DataError(
+            f"Cannot write {target}: {error.strerror or error}. Check that the disk has room, "
+            "and that the file is not read-only or open in Excel."
+        ) from None
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)

@@ -14,10 +14,9 @@ SAMPLE_CELLS = 50_000
 
 
 class Record(NamedTuple):
-    """A sampled row, and where its bytes start and end."""
+    """A sampled row, and where its bytes end."""
 
     cells: list[str]
-    start: int
     end: int
 
 
@@ -26,14 +25,14 @@ def sample(data: bytes, separator: str) -> list[Record]:
     mark = re.escape(separator.encode())
     cell = re.compile(rb'(?:"((?:[^"]++|"")*+)"|([^%b\r\n]*+))(%b|[\r\n]+|\Z)' % (mark, mark))
     records: list[Record] = []
-    cells, start = [], 0
+    cells = []
     for count, match in enumerate(cell.finditer(data)):
         quoted, bare, end = match.groups()
         cells.append((bare if quoted is None else quoted.replace(b'""', b'"')).decode())
         if end != separator.encode() or count == SAMPLE_CELLS:
             if any(map(str.strip, cells)):
-                records.append(Record(cells, start, match.end()))
-            cells, start = [], match.end()
+                records.append(Record(cells, match.end()))
+            cells = []
             if len(records) == SAMPLE_ROWS or count >= SAMPLE_CELLS:
                 break
     return records

@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.tables.header import SAMPLE_ROWS, column_names, find_header
+from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, header_note
 from textklas.tables.source import Options, Rows, Source
 
 BATCH_ROWS = 10_000
@@ -39,8 +39,7 @@ def read_excel(source: Source, options: Options) -> Rows:
     names = column_names(None if at is None else [top[n] for n in used], len(used))
     table = pa.table([_column(columns[n]) for n in used], names)
     notes = f", sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "")
-    notes += ", no header" if at is None else ", title skipped" if at else ""
-    return Rows(f"Excel{notes}", table.schema, iter(table.to_batches(BATCH_ROWS)))
+    return Rows(f"Excel{notes}{header_note(at)}", table.schema, iter(table.to_batches(BATCH_ROWS)))
 
 
 def _check_size(file: Path | io.BytesIO, name: str) -> None:

@@ -41,6 +41,10 @@ def column_names(header: Row | None, width: int) -> list[str]:
     return names.distinct([*(header or ()), *[""] * width][:width])
 
 
+def header_note(at: int | None) -> str:
+    return ", no header" if at is None else ", title skipped" if at else ""
+
+
 def _named_later(rows: Sequence[Row], at: int) -> bool:
     """Whether this is a note such as "Sumber; Twitter" above the real header."""
     return any(sum(map(names.is_usual, row)) >= 2 for row in rows[at + 1 : at + 6])

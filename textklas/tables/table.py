@@ -101,13 +101,13 @@ def _explained(name: str) -> Iterator[None]:
 
 def _join(paths: list[str | Path], options: Options) -> Rows:
     # Files are opened twice, so that only one at a time is held. A pipe cannot be.
-    pipes, schemas, formats = {}, [], {}
+    pipes, schemas, formats = {}, [], []
     for path in paths:
         rows = _open(path, options)
         if path == "-" or not (Path(path).is_file() or Path(path).is_dir()):
             pipes[path] = rows
         schemas.append(rows.schema)
-        formats[rows.format] = None
+        formats.append(rows.format)
     orders = [_order(schema, schemas[0], path) for schema, path in zip(schemas, paths, strict=True)]
     kinds = zip(
         *([s.types[at] for at in order] for s, order in zip(schemas, orders, strict=True)),
@@ -121,7 +121,7 @@ def _join(paths: list[str | Path], options: Options) -> Rows:
                 columns = map(_convert, batch.select(order).columns, schema.types)
                 yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
 
-    return Rows("; ".join(formats), schema, batches())
+    return Rows("; ".join(dict.fromkeys(formats)), schema, batches())
 
 
 def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:

@@ -116,10 +116,14 @@ def _text_candidates(columns: list[_Column]) -> Iterator[list[_Column]]:
     yield [c for c in plain if not names.TEXT[1].isdisjoint(c.words) and c.length >= 2]
     yield [c for c in columns if c.key in ("text", "teks", *names.TEXT[0])]
     taken = names.OUR_OWN.union(*names.LABEL)
-    for group_left in ([c for c in plain if c.key not in taken], columns):
-        longest = max((c.length for c in group_left), default=0)
-        yield [c for c in group_left if c.length > longest / 2]
+    yield _longest([c for c in plain if c.key not in taken])
     yield [c for c in columns if len(columns) == 1 or c.key in names.TEXT[1]]
+    yield _longest([c for c in columns if c.key not in taken])
+
+
+def _longest(columns: list[_Column]) -> list[_Column]:
+    most = max((column.length for column in columns), default=0)
+    return [column for column in columns if column.length > most / 2]
 
 
 def _find_label(columns: list[_Column]) -> tuple[list[str], bool]:

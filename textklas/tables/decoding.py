@@ -55,6 +55,9 @@ class Text:
         return DISPLAY_NAMES.get(codec, codec.upper())
 
     def blocks(self) -> Iterator[Block]:
+        if self.source.is_small:  # Its last line belongs in the first block, ended or not.
+            yield self.whole()
+            return
         pending = b""
         for chunk in self.chunks():
             pending += chunk
@@ -66,8 +69,8 @@ class Text:
         if pending:
             yield self.block(pending)
 
-    def whole(self) -> bytes:
-        return self.block(b"".join(self.chunks())).data
+    def whole(self) -> Block:
+        return self.block(b"".join(self.chunks()))
 
     def block(self, data: bytes) -> Block:
         """Number and check the next stretch of `chunks`."""
@@ -86,6 +89,8 @@ class Text:
         decoder = None
         for chunk in chain(self.source.chunks, [b""]):
             if not self.codec and (not chunk.isascii() or b"\0" in chunk):
+                if not chunk[-1:].isascii():  # Half a character would rule out UTF-8.
+                    chunk += next(self.source.chunks, b"")
                 self.codec = self._detect(chunk)
             if not self.codec or self.codec in ("utf-8", "utf-8-sig"):
                 yield chunk

@@ -46,7 +46,7 @@ def find_separator(data: bytes, suffix: str) -> str | None:
     if scores[best]:
         return best
     first = sample(data, ONE_COLUMN)[:1]
-    return ONE_COLUMN if declared or (first and names.is_usual(first[0].cells[0])) else None
+    return ONE_COLUMN if declared or (first and names.heads_texts(first[0].cells[0])) else None
 
 
 def parse_separator(given: str) -> str:

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from textklas import limits
 from textklas.errors import DataError
@@ -29,7 +35,7 @@ def read_excel(source: Source, options: Options) -> Rows:
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
             f"{source.name} cannot be read as a workbook ({error}). If it is an archive, unpack "
-            "it; otherwise save it again from Excel as xlsx, without a password."
+            "it. Otherwise copy the data to a new xlsx file without a password."
         ) from None
     at = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS]], options.header)
     top = [""] * len(rows[0]) if at is None else list(map(_text, rows[at]))
@@ -83,7 +89,11 @@ def _is_table(rows: list[list[Any]]) -> bool:
 
 
 def _rows(book: CalamineWorkbook, title: str) -> list[list[Any]]:
-    return [row for row in book.get_sheet_by_name(title).to_python() if row.count("") < len(row)]
+    """The rows that are not empty, with errors such as #NAME? as Excel shows them."""
+    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+    rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    used = (row for row in rows if row.count("") < len(row))
+    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in used]
 
 
 def _column(cells: list[Any]) -> pa.Array:

@@ -58,14 +58,16 @@ def _evidence(row: Row, below: Sequence[Row]) -> float:
     body = [other for other in below if other != row]  # Joined files repeat their header.
     columns = list(zip_longest(row, *body, fillvalue=""))
     votes = [_vote(top, [cell for cell in rest if cell]) for top, *rest in columns if top]
-    return sum(votes) if len(row) > 1 else 2 * names.is_usual(row[0])
+    return sum(votes) if len(row) > 1 else 2 * names.heads_texts(row[0])
 
 
 def _vote(top: str, cells: list[str]) -> float:
     if top.casefold() in names.CLASSES and top.casefold() in map(str.casefold, cells):
         return -2
-    if names.is_usual(top) and cells.count(top) < 2:
-        return 3
+    if names.is_usual(top) and sum(map(names.is_usual, cells[:20])) < 2:
+        # Above single words, "berita" or "keluhan" may be just another class.
+        doubtful = top.casefold() in names.GENRES and cells and " " not in "".join(cells)
+        return 1 if doubtful else 3
     if top in cells or NUMBER_OR_DATE.fullmatch(top):
         return -2
     if not cells:
@@ -76,6 +78,6 @@ def _vote(top: str, cells: list[str]) -> float:
         return -2
     if len({cell.casefold() for cell in cells}) <= len(cells) / 2:
         return 1
-    if median(cell.count(" ") for cell in cells) >= 2:
+    if median(cell.count(" ") for cell in cells) >= 1:
         return 0.5 if top.count(" ") < 2 or top.endswith("?") else -1
     return 0

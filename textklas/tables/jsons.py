@@ -45,7 +45,7 @@ def read_json_lines(text: Text) -> Rows:
 
 
 def read_json(text: Text) -> Rows:
-    whole = Block(text.whole(), 1)
+    whole = text.whole()
     _check_depth(whole, f"{text.name}, line")
     try:
         records = _records(json.loads(whole.data.decode()))
@@ -119,6 +119,8 @@ def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Tabl
         )
     # A tweet cut short can end in half an emoji, which no Unicode string can hold.
     data = SURROGATES.sub(lambda match: rb"\ufffd" if match[1] else match[0], block.data)
+    if b"NaN" in data:  # What Python writes for a cell that pandas lacks.
+        data = re.sub(rb'(?<=\w":) ?NaN(?=[,}])', b"null", data)
     try:
         return arrow_json.read_json(
             pa.BufferReader(data),
@@ -126,13 +128,27 @@ def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Tabl
             arrow_json.ParseOptions(schema, None, "infer" if schema is None else "error"),
         )
     except pa.ArrowInvalid as error:
-        reason, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
-        lines = [n for n, line in enumerate(data.split(b"\n"), block.line) if line.strip()]
-        where = lines[min(int(row), len(lines) - 1)] if row.isdigit() else f"{block.line} or later"
-        raise DataError(
-            f"{place} {where}: {reason.rstrip('.')}. Each row must be valid JSON, and each key "
-            "keep one type. From a pipe, the first rows must have every key."
-        ) from None
+        raise DataError(f"{place} {_fault(Block(data, block.line), error)}") from None
+
+
+def _fault(block: Block, error: Exception) -> str:
+    """Find the line and the remedy: Arrow counts rows, when it names a place at all."""
+    lines = [
+        (n, line) for n, line in enumerate(block.data.split(b"\n"), block.line) if line.strip()
+    ]
+    for number, line in lines:
+        try:
+            json.loads(line)
+        except ValueError as invalid:
+            return (
+                f"{number}: this is not valid JSON ({getattr(invalid, 'msg', invalid)}). Mend it."
+            )
+    reason, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
+    where = lines[min(int(row), len(lines) - 1)][0] if row.isdigit() else f"{block.line} or later"
+    return (
+        f"{where}: {reason.rstrip('.')}. Give each key one type throughout. "
+        "From a pipe, the first rows must have every key."
+    )
 
 
 def _exact_schema(table: pa.Table) -> pa.Schema:
@@ -156,7 +172,7 @@ def _without_dates(kind: pa.DataType) -> pa.DataType:
 
 def _check_depth(block: Block, place: str) -> None:
     """Both parsers recurse, so deep nesting is refused before they see it."""
-    plain = block.data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_STRUCTURE)
+    plain = re.sub(rb'\\[\\"]', b"", block.data).translate(None, NOT_STRUCTURE)
     chars = np.frombuffer(plain, np.uint8)
     steps = np.isin(chars, list(b"[{")).astype(np.int8) - np.isin(chars, list(b"]}"))
     steps[np.logical_xor.accumulate(chars == ord('"'))] = 0

@@ -82,7 +82,7 @@ def _separates(mark: str, cells: list[str]) -> bool:
     compound = [cell for cell in cells if mark in cell]
     if all(NUMBER.fullmatch(cell.strip()[:100]) for cell in compound):  # Decimal commas.
         return False
-    groups = {frozenset(filter(None, map(label_key, cell.split(mark)))) for cell in cells}
+    groups = {tuple(filter(None, map(label_key, cell.split(mark)))) for cell in cells}
     seen = Counter(part for group in groups for part in group)
     parts = {part for group in groups if len(group) > 1 for part in group}
     return sum(seen[part] > 1 for part in parts) > len(parts) / 2

@@ -1,6 +1,7 @@
 """One text a line, with or without fastText's labels."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +10,7 @@ from textklas.tables.arrays import concat, literal, strings
 from textklas.tables.decoding import Block
 from textklas.tables.source import Rows
 
-LABELS = r"(?:__label__\S+\s*)*"
+LABELS = r"(?:__label__[^\s\pZ]+[\s\pZ]*)*"
 LABELLED_LINE = rf"^\s*(?P<before>{LABELS})(?P<text>.*?)\s*(?P<after>{LABELS})$"
 
 
@@ -20,7 +21,7 @@ def read_lines(blocks: Iterable[Block], header: bool | None) -> Rows:
     if header and len(first):
         name, first = first[0].as_py().strip() or name, first[1:]
     schema = pa.schema([(name, pa.string())])
-    arrays = (array for part in ([first], columns) for array in part)
+    arrays = chain([first], columns)
     batches = (pa.RecordBatch.from_arrays([array], schema=schema) for array in arrays)
     return Rows("one text a line", schema, batches)
 
@@ -42,9 +43,9 @@ def _split(lines: pa.Array) -> list[pa.Array]:
     lines = lines.filter(pc.match_substring_regex(lines, r"\S"))
     before, text, after = pc.extract_regex(lines, LABELLED_LINE).flatten()
     marked = pc.utf8_trim_whitespace(concat(before, after, between=" "))
-    labels = pc.ascii_split_whitespace(pc.replace_substring(marked, "__label__", ""))
+    labels = pc.utf8_split_whitespace(pc.replace_substring(marked, "__label__", ""))
     listed = concat('["', pc.binary_join(labels, literal('", "')), '"]')
-    several = pc.match_substring_regex(marked, r"\s")
+    several = pc.match_substring_regex(marked, r"[\s\pZ]")
     return [text, pc.if_else(several, listed, pc.binary_join(labels, literal("")))]
 
 

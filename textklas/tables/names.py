@@ -21,6 +21,8 @@ LABEL = (
     _group("sentimen sentiment polaritas polarity"),
     _group("kategori category categories emosi emotion topik topic klasifikasi aspek intent tags"),
 )
+# Names of text columns that are names of classes as well.
+GENRES = _group("artikel berita opini review keluhan aduan komentar pendapat feedback ulasan")
 STARS = _group("score skor rating bintang star stars nilai")
 OUR_OWN = _group("predicted confidence")
 # A name with one of these words describes the post, and is neither its text nor its label.
@@ -30,22 +32,30 @@ METADATA = _group(
     "total likes reply balasan version versi file is verified retweet retweeted favorited split"
 )
 OTHER = _group("title judul headline description deskripsi")
+USUAL = frozenset().union(*TEXT, *LABEL, STARS, OUR_OWN, METADATA, OTHER)
 # A row that holds one of these is data, however much the rest of it looks like a header.
 CLASSES = _group("positif negatif netral positive negative neutral pos neg")
 
 
 def words(name: str) -> list[str]:
-    """ "replyContent", "Reply content" and "reply_content_2" all give reply, content."""
+    """Split replyContent, Reply content and reply_content_2 alike."""
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def is_usual(name: str) -> bool:
+def is_usual(name: str, known: frozenset[str] = USUAL) -> bool:
     """Whether a cell is a column name that is often seen."""
-    parts = words(name) if len(name) < 40 and not re.search(r"[!?,;|\t]|\d\d", name) else []
-    known = frozenset().union(*TEXT, *LABEL, STARS, OUR_OWN, METADATA, OTHER)
-    if " " in name.strip():  # Everyday words, so "komentar bagus" is not a name.
-        return bool(parts) and known.issuperset(parts)
-    return "".join(parts) in known or (len(parts) > 1 and not known.isdisjoint(parts))
+    name = name.strip()
+    if not re.fullmatch(r"[A-Za-z][A-Za-z_. -]{0,40}\d?", name):
+        return False
+    parts = words(name)
+    if " " in name:  # Everyday words, so "komentar bagus" is not a name.
+        return USUAL.issuperset(parts) and not known.isdisjoint(parts)
+    return not known.isdisjoint(["".join(parts), *parts])
+
+
+def heads_texts(name: str) -> bool:
+    """Whether a lone cell is the header of a list of texts, and not the first of them."""
+    return is_usual(name, OTHER.union(*TEXT, *LABEL))
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -1,3 +1,50 @@
 """Indonesian text classification."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from textklas.data.reading import read
+    from textklas.errors import TextklasError
+    from textklas.estimators.preprocessor import Preprocessor
+    from textklas.estimators.text import TextClassifier
+    from textklas.estimators.vectors import KNNClassifier
+    from textklas.model.model import Model, load
+    from textklas.text.stems import stem
+
 __version__ = "0.1.0"
+__all__ = [
+    "KNNClassifier",
+    "Model",
+    "Preprocessor",
+    "TextClassifier",
+    "TextklasError",
+    "load",
+    "read",
+    "stem",
+]
+
+# Imports are most of a small job, so each name is imported at its first use.
+_MODULES = {
+    "KNNClassifier": "estimators.vectors",
+    "Model": "model.model",
+    "Preprocessor": "estimators.preprocessor",
+    "TextClassifier": "estimators.text",
+    "TextklasError": "errors",
+    "load": "model.model",
+    "read": "data.reading",
+    "stem": "text.stems",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "spark":
+        return import_module(f"{__name__}.spark")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -2,11 +2,11 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from textklas.errors import TextklasError
+from textklas.errors import DataError
 
 PACKAGE = Path(__file__).parent
 
@@ -16,12 +16,14 @@ def shipped(folder: str) -> Path:
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 
-def check_writable(target: Path) -> None:
+def check_writable(target: Path, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse an impossible output path before any work is spent on it."""
+    if target.exists() and any(Path(path).exists() and target.samefile(path) for path in inputs):
+        raise DataError(f"{target} is also the input. Choose another name for the output.")
     if target.is_dir():
-        raise TextklasError(f"Cannot write {target}: it is a folder. Give a file name.")
+        raise DataError(f"Cannot write {target}: it is a folder. Give a file name.")
     if not target.parent.is_dir():
-        raise TextklasError(f"Cannot write {target}: create the folder {target.parent} first.")
+        raise DataError(f"Cannot write {target}: create the folder {target.parent} first.")
 
 
 @contextmanager

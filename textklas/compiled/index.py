@@ -66,3 +66,15 @@ def find(index: Index, key: int) -> int:
 def _fill(index: Index, used: int) -> None:
     for position in range(used):
         index.slots[slot_of(index, index.keys[position])] = position + 1
+
+
+def find_all(index: Index, keys: np.ndarray) -> np.ndarray:
+    positions = np.empty(len(keys), np.int32)
+    find_each(index, keys, positions)
+    return positions
+
+
+@kernel
+def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
+    for at in range(len(keys)):
+        positions[at] = find(index, keys[at])

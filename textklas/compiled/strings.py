@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from textklas.compiled.index import key_of
-from textklas.compiled.jit import kernel
+from textklas.compiled.jit import inline, kernel
 
 
 class Strings(NamedTuple):
@@ -53,3 +53,36 @@ def keys_of(strings: Strings) -> np.ndarray:
 def _hash_each(strings: Strings, keys: np.ndarray) -> None:
     for row in range(len(keys)):
         keys[row] = key_of(strings.data, strings.offsets[row], strings.offsets[row + 1])
+
+
+@inline
+def code_at(data: np.ndarray, at: int) -> tuple[int, int]:
+    """Return the code point that starts at `data[at]`, and where the next one starts."""
+    lead: Any = np.int64(data[at])
+    if lead < 0x80:
+        return lead, at + 1
+    size = 2 + (lead >= 0xE0) + (lead >= 0xF0)
+    code = lead & (0x7F >> size)
+    for following in range(at + 1, at + size):
+        code = (code << 6) | (data[following] & 0x3F)
+    return code, at + size
+
+
+@inline
+def copy_bytes(source: np.ndarray, start: int, end: int, target: np.ndarray, at: int) -> int:
+    """Copy `source[start:end]` to `target[at:]`, and return where the copy ends."""
+    # Indices that count up from zero need no wrap-around check, so this loop is vectorised.
+    piece, place = source[start:end], target[at:]
+    for step in range(len(piece)):
+        place[step] = piece[step]
+    return at + end - start
+
+
+@inline
+def is_letter(byte: int) -> bool:
+    return 97 <= (byte | 0x20) <= 122
+
+
+@inline
+def is_digit(byte: int) -> bool:
+    return 48 <= byte <= 57

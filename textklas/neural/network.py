@@ -21,6 +21,13 @@ def best_device() -> Any:
 
 
 @contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+@contextmanager
 def loading(name: str) -> Iterator[None]:
     """Fetch a pretrained model without the hub's chatter, and explain a failure."""
     verbosity = transformers.logging.get_verbosity()

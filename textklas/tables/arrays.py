@@ -25,6 +25,13 @@ def booleans(mask: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits])
 
 
+def numbers(values: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+    """Null where `valid` is false."""
+    validity = None if valid is None else booleans(valid).buffers()[1]
+    buffers = [validity, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def layout(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """View a string array as its n + 1 offsets and the bytes that they index."""
     _, offsets, data = texts.buffers()

@@ -39,7 +39,10 @@ class Table:
         return batches
 
     def read(self) -> pa.Table:
-        return pa.Table.from_batches(self.batches(), self.schema)
+        """Every row, in memory. After this, `batches` gives them once more."""
+        batches = list(self.batches())
+        self._batches = iter(batches)
+        return pa.Table.from_batches(batches, self.schema)
 
 
 def open_table(

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from textklas.errors import DataError
-from textklas.files import atomic_path
+from textklas.files import atomic_path, check_writable
 from textklas.tables.arrays import concat, content, filled, strings
 from textklas.tables.cells import as_json, as_text
 from textklas.tables.formulas import guard
@@ -58,7 +58,13 @@ class Writer:
         self._sink.write(data)
 
 
-class _Delimited(Writer):
+class _Text(Writer):
+    def _put(self, data: Any) -> None:
+        self._sink.write(data)
+        self._sink.flush()
+
+
+class _Delimited(_Text):
     def __init__(self, sink: Any, separator: str) -> None:
         super().__init__(sink)
         self._options = csv.WriteOptions(include_header=False, delimiter=separator)
@@ -75,12 +81,8 @@ class _Delimited(Writer):
         names = [strings([name]) for name in schema.names]
         self._put(self._encode(pa.RecordBatch.from_arrays(names, schema.names)))
 
-    def _put(self, data: pa.Buffer) -> None:
-        self._sink.write(data)
-        self._sink.flush()
 
-
-class _JsonLines(Writer):
+class _JsonLines(_Text):
     def _encode(self, batch: pa.RecordBatch) -> bytes:
         return content(concat(as_json(batch.to_struct_array()), "\n")) if len(batch) else b""
 
@@ -100,15 +102,16 @@ class _Parquet(Writer):
 
 
 @contextmanager
-def open_writer(target: str | Path | None, *, inputs: Sequence[Path] = ()) -> Iterator[Writer]:
-    """The extension sets the format; None or "-" is CSV on standard output."""
+def open_writer(
+    target: str | Path | None, *, inputs: Sequence[Path] = (), json: bool = False
+) -> Iterator[Writer]:
+    """The extension sets the format; None or "-" is standard output, as CSV or JSON Lines."""
     if target is None or str(target) == "-":
         sys.stdout.flush()
-        yield _Delimited(sys.stdout.buffer, ",")
+        yield _JsonLines(sys.stdout.buffer) if json else _Delimited(sys.stdout.buffer, ",")
         return
     target = Path(target)
-    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
-        raise DataError(f"{target} is also the input. Choose another name for the output.")
+    check_writable(target, inputs)
     suffix = next((suffix for suffix in SUFFIXES if target.name.lower().endswith(suffix)), None)
     if suffix is None:
         raise DataError(f"Cannot tell the format of {target}. End it with {', '.join(SUFFIXES)}.")

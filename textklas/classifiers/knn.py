@@ -1,0 +1,89 @@
+"""k nearest neighbours."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from textklas.classifiers.base import EMBEDDINGS_ALONE, Classifier, Parts, Problem
+from textklas.classifiers.search import InvertedIndex
+from textklas.config import Config, Settings
+
+_TIE_BREAK = 1e-9
+
+
+class Neighbours(Classifier):
+    """Keeps the training matrix and its `targets`, in an order that depends on content alone.
+
+    `rows` gives each one's number among the training rows.
+    """
+
+    defaults: ClassVar[Settings] = {
+        "norm": "l2",
+        "sublinear_tf": True,
+        "char_ngrams": (),
+        "stopwords": True,
+        "keep_punctuation": False,
+        "k": 35,
+    }
+    embedding_defaults: ClassVar[Settings] = EMBEDDINGS_ALONE
+    search: ClassVar = {
+        "k": (1, 3, 5, 9, 15, 25, 35, 51, 75),
+        "votes": ("weighted", "plain"),
+        "concepts": (True, False),
+        "word_ngrams": (1, 2),
+        "stemmer": ("textklas", "none"),
+    }
+
+    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
+        super().__init__(config, parts, multilabel)
+        self.targets = parts["targets"]
+        shape = len(self.targets), int(parts["features"])
+        self.matrix = sparse.csr_array((parts["values"], parts["columns"], parts["offsets"]), shape)
+        self.matrix.check_format(full_check=True)
+        self.index = InvertedIndex(self.matrix, config.metric, bool(parts["must_overlap"]))
+        self._flags = self.targets.astype(np.float64)
+        self._priors = self._flags.mean(0)
+        self._class_sizes = self._flags @ self._flags.sum(0)
+
+    @classmethod
+    def learn(cls, problem: Problem, config: Config) -> Parts:
+        matrix, targets = problem.inputs, problem.targets
+        fingerprints = matrix @ np.random.default_rng(0).random(matrix.shape[1])
+        order = np.lexsort((*np.packbits(targets, axis=1).T, fingerprints))
+        matrix = matrix[order]
+        return {
+            "values": matrix.data,
+            "columns": matrix.indices,
+            "offsets": matrix.indptr,
+            "features": np.array(matrix.shape[1]),
+            "targets": targets[order],
+            "rows": order,
+            "must_overlap": np.array(not problem.embedded),
+        }
+
+    def vote(self, inputs: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each query's neighbours (-1 for none), their distances and their votes."""
+        rows, distances = self.index.nearest(inputs, self.config.k)
+        votes = np.ones(rows.shape)
+        if self.config.votes == "weighted":
+            cosine = self.config.metric == "cosine"
+            votes *= np.square(
+                np.maximum(1 - distances, 1e-6) if cosine else 1 / (distances + 1e-6)
+            )
+            if self.config.balance and not self.multilabel:
+                # A large class fills any neighbourhood; dividing by its whole size overcorrects.
+                votes /= np.sqrt(self._class_sizes[rows])
+        return rows, distances, np.where(rows >= 0, votes, 0)
+
+    def scores(self, inputs: Any) -> np.ndarray:
+        rows, _, votes = self.vote(inputs)
+        totals = votes.sum(1, keepdims=True)
+        ballots = votes / np.where(totals > 0, totals, 1)
+        # Each rank gets half the bonus of the one before, so the nearest of tied classes wins.
+        ballots += (rows >= 0) * (_TIE_BREAK * 0.5 ** np.arange(rows.shape[1]))
+        starts = np.arange(len(rows) + 1) * rows.shape[1]
+        cast = sparse.csr_array(
+            (ballots.ravel(), np.maximum(rows, 0).ravel(), starts), (len(rows), len(self.targets))
+        )
+        return self.scores_from_shares(np.where(totals > 0, cast @ self._flags, self._priors))

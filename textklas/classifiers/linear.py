@@ -1,0 +1,49 @@
+"""The default: an SVM for each class, on features scaled by how telling Naive Bayes finds them.
+
+The idea is NBSVM's (Wang and Manning, 2012).
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from textklas.classifiers.base import Hyperplanes, Parts, Problem, stack_hyperplanes
+from textklas.classifiers.solver import fit_svm
+from textklas.compiled.threads import in_parallel
+from textklas.config import Config, Settings
+
+_SMOOTHING = 0.3
+_LEAST_SCALE = 0.3
+_EMBEDDING_SCALE = 2.0
+
+
+class Linear(Hyperplanes):
+    """One class against the rest."""
+
+    embedding_defaults: ClassVar[Settings] = {}
+    search: ClassVar = {"C": (0.1, 0.3, 1.0), "word_ngrams": (1, 2), "stopwords": (False, True)}
+
+    @classmethod
+    def learn(cls, problem: Problem, config: Config) -> Parts:
+        matrix, targets = problem.inputs, problem.targets
+        inside = matrix.T @ targets.astype(np.float32)
+        everywhere = matrix.sum(0) if problem.multilabel else inside.sum(1)
+        counted = matrix.shape[1] - problem.embedded
+        costs = config.C * problem.row_weights(config.balance and not problem.multilabel)
+
+        def fit(label: int) -> tuple[np.ndarray, float]:
+            scales = np.full(matrix.shape[1], _EMBEDDING_SCALE)
+            mass = inside[:counted, label]
+            scales[:counted] = _tellingness(mass, everywhere[:counted] - mass)
+            return fit_svm(matrix, np.where(targets[:, label], 1.0, -1.0), costs, scales)
+
+        if targets.shape[1] == 2 and not problem.multilabel:
+            weights, bias = fit(1)
+            return stack_hyperplanes([(-weights, -bias), (weights, bias)])
+        return stack_hyperplanes(in_parallel(fit, range(targets.shape[1])))
+
+
+def _tellingness(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """Return the absolute log-ratio of each feature's share inside and outside a class."""
+    inside, outside = inside + _SMOOTHING, np.maximum(outside, 0) + _SMOOTHING
+    return np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))) + _LEAST_SCALE

@@ -1,0 +1,80 @@
+"""A linear SVM with squared hinge loss, by dual coordinate descent (Hsieh et al., 2008).
+
+It solves the problem that scikit-learn's LinearSVC does. LinearSVC would need a rescaled copy of
+the matrix for each class, and its one random generator rules out fitting classes in threads.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from textklas.compiled.jit import kernel
+
+TOLERANCE = 0.1
+_MOST_PASSES = 200
+
+
+def fit_svm(
+    matrix: Any,
+    signs: np.ndarray,
+    costs: np.ndarray,
+    scales: np.ndarray,
+    tolerance: float = TOLERANCE,
+) -> tuple[np.ndarray, float]:
+    """Fit on `matrix * scales`, and return weights for the unscaled matrix and the bias.
+
+    `signs` is +1 or -1 for each row and `costs` its C.
+    """
+    rows = matrix.shape[0]
+    # A weight and its squared scale are read together, so they share a cache line.
+    features = np.zeros((matrix.shape[1], 2), np.float32)
+    features[:, 1] = np.square(scales)
+    duals, gradients, bias = np.zeros(rows), np.zeros(rows), np.zeros(1)
+    problem = matrix.data, matrix.indices, matrix.indptr, signs, 0.5 / costs
+    rng, active = np.random.default_rng(0), np.arange(rows)
+    for _ in range(_MOST_PASSES):
+        worst = _descend(*problem, rng.permutation(active), features, bias, duals, gradients)
+        if worst > tolerance:
+            # Rows far on the right side of the margin rest until the others have settled.
+            active = active[(duals[active] > 0) | (gradients[active] < worst / 2)]
+        elif len(active) < rows:
+            active = np.arange(rows)
+        else:
+            break
+    return features[:, 0], bias.item()
+
+
+@kernel
+def _descend(
+    values: np.ndarray,
+    columns: np.ndarray,
+    offsets: np.ndarray,
+    signs: np.ndarray,
+    ridges: np.ndarray,
+    order: np.ndarray,
+    features: np.ndarray,
+    bias: np.ndarray,
+    duals: np.ndarray,
+    gradients: np.ndarray,
+) -> float:
+    """Make one pass, and return the largest projected gradient."""
+    worst = 0.0
+    for row in order:
+        start, end = offsets[row], offsets[row + 1]
+        row_values, row_columns = values[start:end], columns[start:end]
+        score = curvature = np.float32(0)
+        for at in range(len(row_values)):
+            value, column = row_values[at], np.uint32(row_columns[at])
+            score += value * features[column, 0]
+            curvature += value * value * features[column, 1]
+        gradient = gradients[row] = signs[row] * (score + bias[0]) - 1 + ridges[row] * duals[row]
+        if gradient < 0 or duals[row] > 0:
+            worst = max(worst, abs(gradient))
+            change = max(-gradient / (curvature + 1 + ridges[row]), -duals[row])
+            duals[row] += change
+            step = np.float32(change * signs[row])
+            bias[0] += step
+            for at in range(len(row_values)):
+                column = np.uint32(row_columns[at])
+                features[column, 0] += step * row_values[at] * features[column, 1]
+    return worst

@@ -1,0 +1,48 @@
+"""A fine-tuned Hugging Face encoder."""
+
+import threading
+from typing import Any, ClassVar
+
+import numpy as np
+
+from textklas.classifiers.base import Classifier, Parts, Problem
+from textklas.config import Config
+from textklas.metrics import decide, macro_f1
+from textklas.neural.finetune import fine_tune
+from textklas.neural.network import Network, seeded
+
+
+class Transformer(Classifier):
+    """Reads the repaired texts themselves, not tokens."""
+
+    reads_text: ClassVar[bool] = True
+
+    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
+        super().__init__(config, parts, multilabel)
+        self.network = Network.from_parts(parts)
+        self._busy = threading.Lock()  # PyTorch already uses every core.
+
+    @classmethod
+    def learn(cls, problem: Problem, config: Config) -> Parts:
+        texts, targets = problem.held_out or (problem.inputs, problem.targets)
+
+        def validate(network: Network) -> float:
+            return macro_f1(targets, decide(network.logits(texts), problem.multilabel))
+
+        with seeded(problem.seed):
+            network = Network.pretrained(config.encoder, targets.shape[1], config.max_tokens)
+            fine_tune(
+                network,
+                problem.inputs,
+                problem.targets,
+                validate,
+                multilabel=problem.multilabel,
+                epochs=config.epochs,
+                learning_rate=config.learning_rate,
+                seed=problem.seed,
+            )
+        return network.parts()
+
+    def scores(self, inputs: Any) -> np.ndarray:
+        with self._busy:
+            return self.network.logits(inputs)

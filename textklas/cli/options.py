@@ -1,0 +1,143 @@
+"""Options that several commands share."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from textklas.reports.options import ReportOptions
+
+if TYPE_CHECKING:
+    from textklas.data.source import Source
+    from textklas.model.model import Model
+
+Command = Callable[..., None]
+
+ModelName = Annotated[
+    str, Argument(metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita.")
+]
+Data = Annotated[
+    list[str],
+    Argument(metavar="DATA...", help="Files, folders, a corpus name, or - for standard input."),
+]
+Output = Annotated[
+    Path | None,
+    Option(
+        "-o",
+        "--output",
+        help="A .csv, .tsv, .xlsx, .jsonl or .parquet file. Default: standard output.",
+    ),
+]
+ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the model.")]
+ConfigName = Annotated[
+    str | None, Option("--config", help="A TOML file, or the name of a shipped config.")
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Tune = Annotated[
+    bool | None, Option("--tune/--no-tune", help="Search for better settings. Default: on.")
+]
+MinConfidence = Annotated[
+    float, Option(min=0, max=1, help="Leave texts below this confidence unlabelled.")
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read DATA."""
+
+    text_column: Annotated[
+        list[str] | None, Option(help="The column of texts. Repeat it to join several.")
+    ] = None
+    label_column: Annotated[
+        list[str] | None, Option(help="The column of labels. Repeat it for 0/1 columns.")
+    ] = None
+    label_map: Annotated[
+        str | None, Option(help='Rename labels: "1,2=negatif;3=netral;4,5=positif".')
+    ] = None
+    sheet: Annotated[str | None, Option(help="A workbook's sheet, by name or number.")] = None
+    separator: Annotated[str | None, Option(help="The separator, if it is guessed wrongly.")] = None
+    encoding: Annotated[str | None, Option(help="The encoding, if it is guessed wrongly.")] = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None
+    threads: Annotated[int | None, Option(min=1, help="Default: one for each core, up to 8.")] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        if self.threads:
+            os.environ["TEXTKLAS_THREADS"] = str(self.threads)
+
+    def source(self, paths: list[str], model: "Model | None" = None) -> "Source":
+        """A model prefers the text columns that it was trained on."""
+        from textklas.data.source import Source
+
+        return Source(
+            paths,
+            self.text_column or (),
+            self.label_column or (),
+            self.label_map,
+            self.sheet,
+            self.separator,
+            self.encoding,
+            self.header,
+            model.info.get("text_columns", ()) if model else (),
+        )
+
+
+@dataclass(frozen=True)
+class Reporting:
+    """What goes with a report's page."""
+
+    lang: Annotated[Literal["id", "en"], Option(help="The report's language.")] = "id"
+    figures: Annotated[Path | None, Option(help="Save the report's figures in this folder.")] = None
+    figure_format: Annotated[Literal["png", "svg"], Option(help="The format of saved figures.")] = (
+        "png"
+    )
+    workbook: Annotated[Path | None, Option(help="Save the report's tables as one .xlsx file.")] = (
+        None
+    )
+
+    def options(self, page: Path | None, inputs: list[str]) -> ReportOptions:
+        check_outputs(inputs, page, self.workbook)
+        return ReportOptions(page, self.lang, self.figures, self.figure_format, self.workbook)
+
+
+def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
+    """Refuse, before any work, an output that cannot be written or would replace another file in use."""
+    from textklas.errors import DataError
+    from textklas.files import check_writable
+
+    targets = list(filter(None, outputs))
+    if len({target.resolve() for target in targets}) < len(targets):
+        raise DataError("Two outputs have the same name. Give each its own.")
+    for target in targets:
+        check_writable(target, inputs)
+
+
+def grouped_options(command: Command) -> Command:
+    """Spread each `Reading` or `Reporting` parameter into its options, which Typer cannot do."""
+    own = inspect.signature(command).parameters
+    groups = {name: p.annotation for name, p in own.items() if p.annotation in (Reading, Reporting)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    parameters = [p for name, p in own.items() if name not in groups]
+    parameters += [
+        p.replace(kind=p.KEYWORD_ONLY) for group in fields.values() for p in group.values()
+    ]
+
+    @wraps(command)
+    def spread(**given: Any) -> None:
+        built = {
+            name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups
+        }
+        command(**given, **built)
+
+    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    spread.__annotations__ = {p.name: p.annotation for p in parameters}
+    return spread

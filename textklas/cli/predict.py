@@ -1,0 +1,93 @@
+"""The command that tags texts."""
+
+import json
+import logging
+import math
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import textklas
+from textklas.cli.display import show_table
+from textklas.cli.options import Json, MinConfidence, ModelName, Output, Reading, grouped_options
+from textklas.errors import ConfigError
+
+if TYPE_CHECKING:
+    from textklas.model.model import Model
+
+
+@grouped_options
+def predict(
+    model: ModelName,
+    data: Annotated[
+        list[str] | None,
+        Argument(metavar="[DATA]...", help="Files, folders, or - for standard input."),
+    ] = None,
+    *,
+    text: Annotated[list[str] | None, Option(help="A text to tag. May be repeated.")] = None,
+    output: Output = None,
+    min_confidence: MinConfidence = 0,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add each class's probability.")
+    ] = False,
+    least_sure: Annotated[
+        int | None,
+        Option(min=1, help="Write only this many distinct texts, those most worth labelling."),
+    ] = None,
+    as_json: Json = False,
+    reading: Reading,
+) -> None:
+    """Tag texts, or every row of a file.
+
+    Example: textklas predict sentimen tweets.csv -o tagged.xlsx
+    """
+    if text and (data or least_sure):
+        raise ConfigError("--text goes with neither DATA nor --least-sure. Give one or the other.")
+    if not (text or data) and sys.stdin.isatty():
+        raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
+    loaded = textklas.load(model)
+    if text and not output:
+        show_tags(loaded, text, min_confidence, probabilities, as_json)
+        return
+    from textklas.data import tagging
+    from textklas.tables import open_writer
+
+    table, columns = (
+        tagging.table_of(text) if text else reading.source(data or ["-"], loaded).open("ignored")
+    )
+    with open_writer(output, inputs=table.paths, json=as_json) as writer:
+        if least_sure:
+            todo = tagging.least_sure(loaded, table, columns, least_sure)
+            writer.write(todo)
+            rows = len(todo)
+        else:
+            rows = tagging.tag_table(
+                loaded,
+                table,
+                columns,
+                writer,
+                min_confidence=min_confidence,
+                probabilities=probabilities,
+            )
+    if output:
+        logging.getLogger("textklas").info("Wrote %s rows to %s.", f"{rows:,}", output)
+
+
+def show_tags(
+    model: "Model",
+    texts: list[str],
+    min_confidence: float = 0,
+    probabilities: bool = False,
+    as_json: bool = False,
+) -> None:
+    tags, rows = model.tags(texts, min_confidence), []
+    for at, label in enumerate(tags.labels()):
+        numbers = [tags.confidence[at], *(tags.probabilities[at] if probabilities else ())]
+        rows.append([label, *(None if math.isnan(n) else float(n) for n in numbers), texts[at]])
+    header = [*model.tag_names(probabilities), "text"]
+    if as_json:
+        typer.echo("\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows))
+    else:
+        show_table(header, rows)

@@ -1,0 +1,35 @@
+"""Spreading work over threads. No thread outlives a call, so forking is safe."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from textklas.errors import ConfigError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+THREADS_VARIABLE = "TEXTKLAS_THREADS"
+_MOST_BY_DEFAULT = 8  # Each thread keeps a lexicon, and more than this gain little.
+
+
+def thread_count(asked: int | None = None) -> int:
+    """Return `asked`, else the environment's setting, else the number of usable cores."""
+    value = os.environ.get(THREADS_VARIABLE) if asked is None else asked
+    if value in (None, ""):
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+        return min(usable or os.cpu_count() or 1, _MOST_BY_DEFAULT)
+    if not str(value).isdecimal() or not int(str(value)):
+        raise ConfigError(f"The number of threads must be 1 or more, not {value!r}.")
+    return int(str(value))
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], threads: int | None = None
+) -> list[Result]:
+    """Return `work(job)` for each job, in order."""
+    if len(jobs) < 2 or (threads := thread_count(threads)) == 1:
+        return [work(job) for job in jobs]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, jobs))

@@ -1,0 +1,185 @@
+"""Settings: their names and allowed values, and how they are read from TOML."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta
+
+from textklas.errors import ConfigError
+from textklas.files import shipped
+
+Settings: TypeAlias = dict[str, Any]
+ConfigSource: TypeAlias = str | Path | Mapping[str, Any] | None
+Positive: TypeAlias = Annotated[float, Meta(gt=0, le=1e9)]
+Count: TypeAlias = Annotated[int, Meta(ge=1)]
+Length: TypeAlias = Annotated[int, Meta(ge=1, le=8)]
+
+_WORD_LISTS = (
+    "add_slang",
+    "remove_slang",
+    "add_stopwords",
+    "remove_stopwords",
+    "add_roots",
+    "remove_roots",
+    "protected_words",
+    "ignored_words",
+)
+
+
+class Config(msgspec.Struct, frozen=True, kw_only=True):
+    """Every setting, as docs/config.md describes them. A classifier may change these defaults."""
+
+    classifier: Literal["linear", "nb", "knn", "svm", "logreg", "tree", "transformer"] = "linear"
+    tune: bool = True
+    calibrate: bool = True
+
+    repair: bool = True
+    patterns: tuple[str | tuple[str, str], ...] = ()
+    sentences: bool = False
+    normalise_unicode: bool = True
+    lowercase: bool = True
+    remove_links: bool = True
+    remove_handles: bool = True
+    remove_rt: bool = True
+    hashtags: Literal["text", "keep", "remove"] = "text"
+    keep_punctuation: bool = True
+    keep_numbers: bool = True
+    keep_emoji: bool = True
+    shorten_stretched: bool = True
+    merge_reduplication: bool = True
+    slang: bool = True
+    negation: bool = True
+    negation_span: Count = 2
+    stopwords: bool = False
+    stemmer: Literal["textklas", "sastrawi", "none"] = "textklas"
+
+    add_slang: dict[str, str] = msgspec.field(default_factory=dict)
+    remove_slang: tuple[str, ...] = ()
+    add_stopwords: tuple[str, ...] = ()
+    remove_stopwords: tuple[str, ...] = ()
+    add_roots: tuple[str, ...] = ()
+    remove_roots: tuple[str, ...] = ()
+    protected_words: tuple[str, ...] = ()
+    ignored_words: tuple[str, ...] = ()
+
+    features: Literal["counts", "onehot", "tfidf"] = "tfidf"
+    idf: Literal["smooth", "textbook"] = "smooth"
+    norm: Literal["tokens", "l2", "none"] = "tokens"
+    sublinear_tf: bool = False
+    word_ngrams: Annotated[int, Meta(ge=0, le=8)] = 2
+    char_ngrams: Annotated[tuple[Length, ...], Meta(max_length=2)] = (2, 4)
+    concepts: bool = True
+    min_df: Count = 1
+    max_features: Count = 400_000
+    embeddings: str = ""
+
+    balance: bool = True
+    C: Positive = 0.3
+    alpha: Positive = 1.0
+    k: Count = 15
+    metric: Literal["cosine", "euclidean", "manhattan"] = "cosine"
+    votes: Literal["weighted", "plain"] = "weighted"
+    pruning: Annotated[float, Meta(ge=0)] = 0.0
+    encoder: str = "indobenchmark/indobert-base-p1"
+    epochs: Annotated[int, Meta(ge=0)] = 0
+    learning_rate: Positive = 3e-5
+    max_tokens: Annotated[int, Meta(ge=8)] = 128
+
+    def __post_init__(self) -> None:
+        if len(self.char_ngrams) == 1 or list(self.char_ngrams) != sorted(self.char_ngrams):
+            raise ValueError("char_ngrams is [shortest, longest], or [] for none")
+        if not (self.word_ngrams or self.char_ngrams or self.embeddings):
+            raise ValueError("word_ngrams = 0 with char_ngrams = [] leaves no features")
+
+
+def make_config(settings: Mapping[str, Any]) -> Config:
+    """Check `settings` and fill in the rest."""
+    for key in settings.keys() - set(Config.__struct_fields__):
+        close = difflib.get_close_matches(str(key), Config.__struct_fields__, cutoff=0.5)
+        advice = f"Did you mean {' or '.join(close)}?" if close else "See docs/config.md."
+        if isinstance(settings[key], dict):
+            advice = f"A config has no sections: remove the line [{key}]."
+        raise ConfigError(f"Unknown config key {key!r}. {advice}")
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings, enc_hook=_plain), Config)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise ConfigError(_explain(error)) from None
+
+
+def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
+    """Return what the user set: from a mapping, a TOML file or the name of a shipped config.
+
+    Word lists given as file names are read here, so that a model saves the words themselves.
+    """
+    if source is None or isinstance(source, Mapping):
+        settings, folder = dict(source or {}), Path()
+    else:
+        path = _locate(source)
+        settings, folder = _read_toml(path), path.parent
+    settings |= {key: value for key, value in overrides.items() if value is not None}
+    for key in _WORD_LISTS:
+        if isinstance(settings.get(key), str | Path):
+            settings[key] = _read_word_list(key, folder / settings[key])
+    if settings.get("add_stopwords"):
+        settings.setdefault("stopwords", True)
+    config = make_config(settings)
+    return {key: getattr(config, key) for key in settings}
+
+
+def config_names() -> list[str]:
+    return sorted(path.stem for path in shipped("configs").glob("*.toml"))
+
+
+def _locate(source: str | Path) -> Path:
+    if Path(source).is_file():
+        return Path(source)
+    if source in config_names():
+        return shipped("configs") / f"{source}.toml"
+    raise ConfigError(
+        f"No config {str(source)!r}. Give a TOML file, or one of: {', '.join(config_names())}."
+    )
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _read_toml(path: Path) -> Settings:
+    try:
+        return tomllib.loads(_read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _read_word_list(key: str, path: Path) -> list[str] | dict[str, str]:
+    separators = str.maketrans(',;=:"', "     ")
+    lines = [line.partition("#")[0].translate(separators) for line in _read_text(path).splitlines()]
+    if key != "add_slang":
+        return " ".join(lines).split()
+    for number, line in enumerate(lines, 1):
+        if len(line.split()) == 1:
+            raise ConfigError(f"{path}, line {number}: write the slang word, then its meaning.")
+    return {words[0]: " ".join(words[1:]) for words in map(str.split, lines) if words}
+
+
+def _plain(value: Any) -> Any:
+    """Accept the numpy numbers of a parameter grid, and paths."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _explain(error: Exception) -> str:
+    problem, _, place = str(error).partition(" - at `$.")
+    key = place.rstrip("`").partition("[")[0]
+    choices = getattr(Config.__annotations__.get(key), "__args__", ())
+    if choices and all(isinstance(choice, str) for choice in choices):
+        problem = f"{problem}. Choose from: {', '.join(choices)}"
+    return f"Bad setting{f' {key!r}' if key else ''}: {problem.replace('`', '')}."

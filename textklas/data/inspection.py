@@ -1,0 +1,105 @@
+"""What a file holds, and what is wrong with it."""
+
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas.config import Settings, make_config
+from textklas.data.reading import one_or_all, repaired
+from textklas.data.source import Source
+from textklas.model.model import LABEL_SEPARATOR
+from textklas.tables import Labelled, open_writer, read_labelled
+from textklas.text.language import Language
+from textklas.text.steps import Tokeniser
+
+_SHOWN_CONFLICTS = 20
+
+
+def inspect(
+    source: Source, settings: Settings, suspects: bool = False, seed: int = 0
+) -> dict[str, Any]:
+    """Rows are numbered from 1, below the header. Repeats are texts equal after cleaning."""
+    table, columns = source.open("required" if suspects else "optional")
+    batches = table.read().to_batches() if columns.label else table.batches()
+    tokeniser = Tokeniser(Language(make_config(settings)))
+    nothing, keys, mended, empty = tokeniser.fingerprints([""]), [np.empty(0, np.int64)], 0, 0
+    for texts in map(columns.texts, batches):
+        keys.append(tokeniser.fingerprints(texts))
+        mended += pc.not_equal(
+            repaired(texts).combine_chunks(), texts.cast(pa.large_string())
+        ).true_count
+        empty += pc.match_substring_regex(texts, r"^[\s\pZ]*$").true_count
+    groups = np.concatenate(keys)
+    worded = np.sort(groups[groups != nothing])
+    facts = {
+        "file": table.name,
+        "format": table.format,
+        "columns": table.columns,
+        "rows": len(groups),
+        "text_column": one_or_all(columns.text),
+        "label_column": one_or_all(columns.label),
+        "empty_rows": empty,
+        "repeated_rows": int(np.count_nonzero(worded[1:] == worded[:-1])),
+        "repaired_rows": mended,
+        "labels": {},
+    }
+    if not columns.label:
+        return facts
+    labelled = read_labelled(table, columns, label_map=source.label_map)
+    facts |= _label_facts(labelled, groups[labelled.rows], nothing)
+    if suspects:
+        facts["suspects"] = _suspects(labelled, settings, seed)
+    return facts
+
+
+def write_suspects(suspects: list[dict[str, Any]], target: Path, inputs: list[Path]) -> None:
+    schema = pa.schema(
+        {
+            "row": "int64",
+            "text": "string",
+            "label": "string",
+            "suggested": "string",
+            "doubt": "double",
+        }
+    )
+    with open_writer(target, inputs=inputs) as writer:
+        writer.write(pa.RecordBatch.from_pylist(suspects, schema))
+
+
+def _label_facts(labelled: Labelled, groups: np.ndarray, nothing: np.ndarray) -> dict[str, Any]:
+    labels = labelled.labels
+    counts = Counter(chain(*labels) if labelled.multilabel else labels)
+    names = [LABEL_SEPARATOR.join(sorted(row)) for row in labels] if labelled.multilabel else labels
+    order = np.argsort(groups, kind="stable")
+    ordered, spelled = groups[order], np.array(names, object)[order]
+    clashing = np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (spelled[1:] != spelled[:-1])])
+    clashing = clashing[clashing != nothing]
+    shown = [np.flatnonzero(groups == key) for key in clashing[:_SHOWN_CONFLICTS]]
+    return {
+        "labels": {name: counts[name] for name in labelled.label_names},
+        "multilabel": labelled.multilabel,
+        "unlabelled_rows": labelled.skipped_no_label,
+        "conflicting_texts": len(clashing),
+        "conflicts": [
+            {
+                "text": labelled.texts[rows[0]].as_py(),
+                "labels": dict(Counter(names[row] for row in rows)),
+                "rows": (labelled.rows[rows] + 1).tolist(),
+            }
+            for rows in shown
+        ],
+    }
+
+
+def _suspects(labelled: Labelled, settings: Settings, seed: int) -> list[dict[str, Any]]:
+    from textklas.training.examples import Examples
+    from textklas.training.suspects import find_suspects
+
+    examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
+    found = find_suspects(examples, settings, seed)
+    return [suspect | {"row": int(labelled.rows[suspect["row"]]) + 1} for suspect in found]

@@ -1,0 +1,69 @@
+"""The commands' reader, for programs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from textklas.data.source import Source
+from textklas.tables import Columns, read_labelled
+from textklas.text.repair import repair as repair_strings
+from textklas.text.texts import Texts, to_arrow
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read(
+    paths: str | Path | Sequence[str | Path],
+    *,
+    text_column: str | Sequence[str] = (),
+    label_column: str | Sequence[str] = (),
+    repair: bool = True,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Return every row and column, with the texts repaired and each class spelled one way.
+
+    `attrs["text_column"]` and `attrs["label_column"]` name the columns that were chosen.
+    `options` are `label_map`, `sheet`, `separator`, `encoding` and `header`.
+    """
+    import pandas as pd
+
+    source = Source(_several(paths), _several(text_column), _several(label_column), **options)
+    table, columns = source.open("optional")
+    rows = table.read()
+    # pandas would turn integers with gaps, such as tweet ids, into floats.
+    frame = rows.to_pandas(
+        types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get
+    )
+    for name in columns.text if repair else ():
+        mended = repaired(Columns([name], []).texts(rows)).to_pandas()
+        frame[name] = mended.where(frame[name].notna())
+    if len(columns.label) == 1:
+        labelled = read_labelled(table, columns, label_map=source.label_map)
+        frame[columns.label[0]] = pd.Series(labelled.labels, labelled.rows)
+    elif columns.label:
+        labelled = read_labelled(table, columns)
+        for name in columns.label:
+            frame[name] = pd.Series([name in row for row in labelled.labels], labelled.rows, "Int8")
+    frame.attrs = {
+        "text_column": one_or_all(columns.text),
+        "label_column": one_or_all(columns.label),
+    }
+    return frame
+
+
+def repaired(array: pa.Array) -> pa.ChunkedArray:
+    texts = Texts(array)
+    return pa.chunked_array(
+        [to_arrow(repair_strings(texts.packed(rows))) for rows in texts.shards()]
+    )
+
+
+def one_or_all(names: list[str]) -> str | list[str] | None:
+    return names[0] if len(names) == 1 else names or None
+
+
+def _several(given: Any) -> Sequence[Any]:
+    return [given] if isinstance(given, str | Path) else given or ()

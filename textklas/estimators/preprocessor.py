@@ -1,0 +1,56 @@
+"""Preprocessing as a scikit-learn transformer."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from textklas.config import ConfigSource, make_config, read_settings
+from textklas.text.language import Language
+from textklas.text.steps import Tokeniser
+from textklas.text.texts import one_text
+
+
+class Preprocessor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """Turns texts into tokens. It learns nothing, so needs no `fit`.
+
+    `config` is a TOML file, the name of a shipped config, or a dict of settings.
+    """
+
+    def __init__(self, config: ConfigSource = None) -> None:
+        self.config = config
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array, tags.requires_fit = True, False, False
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_built"}
+
+    def fit(self, texts: Iterable[str] = (), labels: Any = None) -> Self:
+        self._tokeniser()
+        return self
+
+    def transform(self, texts: Iterable[str]) -> list[str]:
+        """Return each text's tokens, parted by spaces."""
+        return self._tokeniser().transform(texts)
+
+    def tokens(self, text: str) -> list[str]:
+        return self.transform(one_text(text))[0].split()
+
+    def sentences(self, text: str) -> list[str]:
+        return self._tokeniser().language.sentences(one_text(text)[0])
+
+    def steps(self, text: str) -> dict[str, Any]:
+        """Return the text after each step: a list of sentences, the cleaned text, then token lists."""
+        steps = {name: rows[0] for name, rows in self._tokeniser().steps(one_text(text)).items()}
+        whole = {"sentences": steps["sentences"].splitlines(), "cleaned": steps["cleaned"]}
+        return {name: whole.get(name, row.split()) for name, row in steps.items()}
+
+    def _tokeniser(self) -> Tokeniser:
+        built: tuple[str, Tokeniser] | None = getattr(self, "_built", None)
+        if built is None or built[0] != repr(self.config):
+            language = Language(make_config(read_settings(self.config)))
+            built = self._built = repr(self.config), Tokeniser(language)
+        return built[1]

@@ -1,0 +1,1 @@
+"""From tokens to matrices: n-gram keys, their counts and their weights."""

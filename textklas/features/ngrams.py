@@ -1,0 +1,126 @@
+"""Which features a text has, each as a 64-bit key whose two lowest bits give its kind."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, join_keys
+from textklas.compiled.jit import inline, inner
+from textklas.compiled.strings import keys_of, pack
+from textklas.config import Config
+from textklas.text.tokens import FIRST, NEGATED, WORD_SHIFT
+from textklas.text.words import STEM, Words
+
+WORD, PHRASE, CONCEPT, PIECE = range(4)
+KIND_BITS = 3
+
+_PIECE_BYTES = 48  # Character n-grams come from a word's first bytes only.
+_MOST_CONCEPTS = 63
+MOST_KEYS_A_WORD = 1 + _MOST_CONCEPTS + 8 * (_PIECE_BYTES + 2)
+_BLANK = ord(" ")
+_NEGATION = 0x2545F4914F6CDD1D
+
+
+class Recipe(NamedTuple):
+    """The feature settings as the kernels read them. `groups` is a bit set for each key."""
+
+    keys: np.ndarray
+    slots: np.ndarray
+    groups: np.ndarray
+    stemmed: int
+    word_ngrams: int
+    shortest_piece: int
+    longest_piece: int
+
+
+def concept_groups(lists: Mapping[str, str]) -> dict[str, str]:
+    return tomllib.loads(lists["concepts"])
+
+
+def build_recipe(config: Config, lists: Mapping[str, str]) -> Recipe:
+    groups: dict[str, int] = {}
+    for bit, members in enumerate(concept_groups(lists).values() if config.concepts else ()):
+        for word in members.split():
+            groups[word] = groups.get(word, 0) | 1 << bit
+    return Recipe(
+        *build_index(keys_of(pack(list(groups)))),
+        np.array([*groups.values(), 0], np.int64),
+        int(config.stemmer != "none"),
+        config.word_ngrams,
+        *(config.char_ngrams or (1, 0)),
+    )
+
+
+@inline
+def _tagged(key: int, kind: int) -> int:
+    return key << 2 | kind
+
+
+@inline
+def _term_key(recipe: Recipe, words: Words, token: int) -> int:
+    word = np.uint32(token >> WORD_SHIFT)
+    term = np.uint32(words.facts[word, STEM]) if recipe.stemmed else word
+    return words.keys[term] ^ (_NEGATION if token & NEGATED else 0)
+
+
+@inner
+def word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int:
+    """Write the keys that one token has wherever it stands, and return how many.
+
+    They are its term, its concept groups, and the character n-grams of its unstemmed spelling
+    between two spaces.
+    """
+    word, count = token >> WORD_SHIFT, 0
+    negation = _NEGATION if token & NEGATED else 0
+    if recipe.word_ngrams:
+        out[0], count = _tagged(_term_key(recipe, words, token), WORD), 1
+    concepts = Index(recipe.keys, recipe.slots)
+    groups = recipe.groups[find(concepts, words.keys[word])]
+    if groups == 0:
+        groups = recipe.groups[find(concepts, words.keys[words.facts[word, STEM]])]
+    group = 0
+    while groups >> group:
+        if groups >> group & 1:
+            out[count], count = concept_key(group, negation != 0), count + 1
+        group += 1
+    start = words.offsets[word]
+    end = min(words.offsets[word + 1], start + _PIECE_BYTES)
+    for first in range(start - 1, end + 1):
+        if not _is_inside_character(words.data, first, start, end):
+            key, length, at = EMPTY_KEY ^ negation, 0, first
+            while at <= end and length < recipe.longest_piece:
+                key, at = extend_key(key, words.data[at] if start <= at < end else _BLANK), at + 1
+                if not _is_inside_character(words.data, at, start, end):
+                    length += 1
+                    if length >= recipe.shortest_piece:
+                        out[count], count = _tagged(key, PIECE), count + 1
+    return count
+
+
+@inline
+def concept_key(group: int, negated: bool) -> int:
+    return _tagged(2 * group + negated, CONCEPT)
+
+
+@inline
+def _is_inside_character(data: np.ndarray, at: int, start: int, end: int) -> bool:
+    return start <= at < end and data[at] & 0xC0 == 0x80
+
+
+@inner
+def phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, out: np.ndarray) -> int:
+    """Write the keys of the word n-grams that end at each token, from bigrams up.
+
+    Every token gets `word_ngrams - 1` keys; those that would reach past a FIRST token are 0.
+    """
+    width = max(recipe.word_ngrams - 1, 0)
+    for shorter in range(width):
+        previous = 0
+        for at in range(len(tokens)):
+            term = _term_key(recipe, words, tokens[at])
+            whole = previous != 0 and not tokens[at] & FIRST
+            out[at * width + shorter] = _tagged(join_keys(previous, term), PHRASE) * whole
+            previous = out[at * width + shorter - 1] if shorter else term
+    return len(tokens) * width

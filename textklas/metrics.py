@@ -1,0 +1,34 @@
+"""The arithmetic of scores. Truth and predictions are boolean arrays of shape (rows, classes)."""
+
+import numpy as np
+
+
+def decide(scores: np.ndarray, multilabel: bool) -> np.ndarray:
+    """Pick the top class, or every label whose score is at least zero."""
+    return scores >= 0 if multilabel else scores.argmax(1)[:, None] == np.arange(scores.shape[1])
+
+
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """Divide, with 0/0 as 0."""
+    return part / np.where(whole > 0, whole, 1)
+
+
+def mean_f1(hits: np.ndarray, actual: np.ndarray, claimed: np.ndarray) -> np.ndarray:
+    """Average F1 along the last axis, over the classes that occur or were predicted."""
+    return ratio(ratio(2 * hits, actual + claimed).sum(-1), (actual + claimed > 0).sum(-1))
+
+
+def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
+    return float(mean_f1((truth & predicted).sum(0), truth.sum(0), predicted.sum(0)))
+
+
+def accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """Return the share of rows whose labels are all right."""
+    return float((truth == predicted).all(1).mean())
+
+
+def distinct_rows(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the number of one row of each kind, and each row's kind."""
+    packed = np.ascontiguousarray(np.packbits(flags, axis=1))
+    rows = packed.view(f"V{packed.shape[1]}")[:, 0]
+    return np.unique(rows, return_index=True, return_inverse=True)[1:]

@@ -1,0 +1,1 @@
+"""A trained model: scoring, confidence, and the one file that holds it."""

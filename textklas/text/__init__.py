@@ -1,0 +1,1 @@
+"""From texts to tokens: repair, cleaning, splitting, slang, negation, stopwords and stems."""

@@ -1,0 +1,76 @@
+"""What each Unicode character is, and what it is rewritten to, as tables for the kernels."""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+CODE_POINTS = 0x110000
+SPACE, LETTER, DIGIT, SYMBOL, EMOJI, MODIFIER, JOINER, FLAG = range(8)
+REWRITTEN = 0x80  # Set in `kinds` on a character that has a rewrite.
+
+# Later patterns override earlier ones.
+_KINDS = {
+    LETTER: r"\p{L}\p{M}",
+    DIGIT: r"\p{Nd}",
+    SPACE: r"\s\p{Cc}\ufffd\u2800",
+    EMOJI: r"\p{Extended_Pictographic}",
+    MODIFIER: r"\p{Emoji_Modifier}\ufe0e\ufe0f\u20e3\U000e0020-\U000e007f",
+    JOINER: r"\u200d",
+    FLAG: r"\p{Regional_Indicator}",
+}
+_LOOK_ALIKES = str.maketrans(
+    "‘’ʼ`´“”„‐‑İıᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢ", "'''''\"\"\"--Iiabcdefghijklmnopqrstuvwyz"
+)
+
+
+class Alphabet(NamedTuple):
+    """`kinds` has an entry for each code point. A row of `rewrites` is a code point, in order,
+    and the UTF-8 it becomes, lowest byte first; that is never longer than the character itself.
+    """
+
+    kinds: np.ndarray
+    rewrites: np.ndarray
+
+
+@cache
+def build_alphabet(normalise: bool, lowercase: bool) -> Alphabet:
+    import regex
+
+    everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    kinds = np.full(CODE_POINTS, SYMBOL, np.uint8)
+    for kind, characters in _KINDS.items():
+        for run in regex.finditer(f"[{characters}]+", everything):
+            kinds[run.start() : run.end()] = kind
+    invisible = r"[\p{Default_Ignorable_Code_Point}--\u200d--[\U000e0020-\U000e007f]]"
+    dropped = set(regex.findall(invisible, everything, regex.V1)) if normalise else set()
+    changing = regex.findall(r"[\p{Changes_When_Lowercased}\P{NFKC_QC=Y}]", everything)
+    rewrites = []
+    for character in sorted({*changing, *dropped, *map(chr, _LOOK_ALIKES)}):
+        code = ord(character)
+        new = "" if character in dropped else _rewrite(character, normalise, lowercase)
+        fits = len(new.encode()) <= len(character.encode()) and " " not in new
+        if new != character and fits and kinds[code] not in (SPACE, EMOJI):
+            rewrites.append((code, int.from_bytes(new.encode(), "little")))
+            kinds[code] |= REWRITTEN
+    return Alphabet(kinds, np.array(rewrites, np.int64).reshape(-1, 2))
+
+
+def _rewrite(character: str, normalise: bool, lowercase: bool) -> str:
+    if normalise:
+        character = unicodedata.normalize("NFKC", character.translate(_LOOK_ALIKES))
+    return character.lower() if lowercase else character
+
+
+def check_alphabet(alphabet: Alphabet) -> Alphabet:
+    """Refuse tables from a file that would lead the kernels outside their buffers."""
+    kinds, rewrites = alphabet
+    codes, packed = rewrites.T
+    room = 8 * (1 + np.searchsorted([0x80, 0x800, 0x10000], codes, "right"))
+    listed = np.array_equal(np.flatnonzero(kinds >= REWRITTEN), codes)
+    if kinds.shape != (CODE_POINTS,) or not listed or (packed >> room).any():
+        raise ValueError("its character tables are wrong")
+    # Every rewrite must be whole UTF-8; the high bytes of each number are zeros between them.
+    packed.astype("<i8").tobytes().decode()
+    return alphabet

@@ -1,0 +1,78 @@
+"""Texts scanned once and kept as word ids, for training and for showing tokens."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from textklas.compiled.jit import kernel
+from textklas.compiled.strings import Strings, copy_bytes, keys_of
+from textklas.config import Config
+from textklas.text.language import Language, Lexicon
+from textklas.text.scanner import Rows
+from textklas.text.texts import Texts, as_texts
+from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
+from textklas.text.words import STEM, Words, spellings
+
+_MARK = np.frombuffer(NEGATION_MARK.encode(), np.uint8).copy()
+_BLANK = ord(" ")
+
+
+class Corpus:
+    """`found` holds the word ids of each text, as numbered by `lexicon`."""
+
+    def __init__(self, language: Language, texts: Any) -> None:
+        self.texts: Texts = as_texts(texts)
+        self.lexicon = Lexicon(language)
+        shards = (language.prepare(self.texts.packed(rows)) for rows in self.texts.shards())
+        self.found = join_rows([_trimmed(self.lexicon.scan(shard)) for shard in shards])
+
+    def tokens(self, config: Config) -> Rows:
+        return _trimmed(self.lexicon.tokens(self.found, config))
+
+
+def join_rows(parts: Sequence[Rows]) -> Rows:
+    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    return Rows(np.concatenate([part.items for part in parts]), np.cumsum(lengths))
+
+
+def terms_of(words: Words, tokens: np.ndarray, config: Config) -> np.ndarray:
+    """Return the id of each token's stem, or of its word if stemming is off."""
+    ids = tokens >> WORD_SHIFT
+    return ids if config.stemmer == "none" else words.facts[ids, STEM]
+
+
+def spell_out(words: Words, tokens: Rows, config: Config) -> Strings:
+    """Return each row's tokens as one string, parted by spaces."""
+    items = tokens.items[: tokens.offsets[-1]]
+    terms = terms_of(words, items, config)
+    size = (words.offsets[terms + 1] - words.offsets[terms]).sum() + len(terms) * (len(_MARK) + 1)
+    result = Strings(np.empty(size, np.uint8), np.zeros_like(tokens.offsets))
+    _spell_out(spellings(words), terms, tokens, result)
+    return result
+
+
+def fingerprints(lexicon: Lexicon, found: Rows) -> np.ndarray:
+    """Return a key for each row's words and emoji. Retweets and repeats get the same one."""
+    plain = replace(lexicon.language.config, stopwords=False, stemmer="none", negation=False)
+    bare = replace(plain, keep_punctuation=False, keep_numbers=True, keep_emoji=True)
+    return keys_of(spell_out(lexicon.words, lexicon.tokens(found, bare), bare))
+
+
+def _trimmed(rows: Rows) -> Rows:
+    return Rows(rows.items[: rows.offsets[-1]].copy(), rows.offsets)
+
+
+@kernel
+def _spell_out(words: Strings, terms: np.ndarray, tokens: Rows, result: Strings) -> None:
+    size = 0
+    for row in range(1, len(tokens.offsets)):
+        for at in range(tokens.offsets[row - 1], tokens.offsets[row]):
+            if at > tokens.offsets[row - 1]:
+                result.data[size], size = _BLANK, size + 1
+            if tokens.items[at] & NEGATED:
+                size = copy_bytes(_MARK, 0, len(_MARK), result.data, size)
+            start, end = words.offsets[terms[at]], words.offsets[terms[at] + 1]
+            size = copy_bytes(words.data, start, end, result.data, size)
+        result.offsets[row] = size

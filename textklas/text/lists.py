@@ -1,0 +1,98 @@
+"""The word lists that ship with the package, and the user's changes to them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from textklas.compiled.index import build_index
+from textklas.compiled.strings import keys_of, pack
+from textklas.config import Config
+from textklas.text import stemming
+from textklas.text.cleaning import SENTENCE_END
+from textklas.text.words import (
+    BOUNDARY,
+    FLAGS,
+    IGNORED,
+    NEGATOR,
+    PROTECTED,
+    REST,
+    STANDARD,
+    STOPWORD,
+    Words,
+)
+
+DATA = Path(__file__).parent / "data"
+
+
+@cache
+def default_lists() -> dict[str, str]:
+    """Return every list as text, by name. A model saves these and never reads ours again."""
+    lists = {path.stem: _without_comments(path) for path in sorted(DATA.iterdir())}
+    return lists | {f"stemming.{name}": text for name, text in stemming.default_lists().items()}
+
+
+def stemming_lists(lists: Mapping[str, str]) -> dict[str, str]:
+    prefix = "stemming."
+    return {
+        name.removeprefix(prefix): text for name, text in lists.items() if name.startswith(prefix)
+    }
+
+
+def slang_table(lists: Mapping[str, str], config: Config) -> dict[str, str]:
+    if not config.slang:
+        return {}
+    table = dict(line.split("\t") for line in lists["slang"].splitlines())
+    for word in _cased([*config.remove_slang, *config.protected_words], config):
+        table.pop(word, None)
+    meanings = (" ".join(meaning.split()) for meaning in _cased(config.add_slang.values(), config))
+    return table | dict(zip(_cased(config.add_slang, config), meanings, strict=True))
+
+
+def listed_words(lists: Mapping[str, str], config: Config, slang: Mapping[str, str]) -> Words:
+    """Return the word table that a lexicon starts from."""
+    negators = set(lists["negators"].split())
+    kept = _cased([*config.remove_stopwords, *config.protected_words], config)
+    flagged = {
+        BOUNDARY: {chr(SENTENCE_END)},
+        NEGATOR: negators,
+        STOPWORD: {*lists["stopwords"].split(), *_cased(config.add_stopwords, config)} - {*kept},
+        IGNORED: set(_cased(config.ignored_words, config)),
+        PROTECTED: set(_cased(config.protected_words, config)),
+    }
+    # What the user lists is met as typed, not first turned into something else.
+    as_typed = flagged[IGNORED] | set(_cased(config.add_stopwords, config))
+    meanings = {word: meaning for word, meaning in slang.items() if word not in as_typed}
+    ids = {
+        word: at
+        for at, word in enumerate(dict.fromkeys(w for ws in flagged.values() for w in sorted(ws)))
+    }
+    readings, pending = [], list(meanings.items())
+    for word, meaning in pending:
+        head, _, tail = meaning.partition(" ")
+        if tail:  # The rest of a phrase is a word of its own, which no text can contain.
+            pending.append((f" {tail}", tail))
+        word_id, head_id = (
+            ids.setdefault(word, len(ids)),
+            ids.setdefault(head, len(ids)) if head else -1,
+        )
+        readings.append((word_id, head_id, ids.setdefault(f" {tail}", len(ids)) if tail else 0))
+    facts = np.zeros((len(ids), 4), np.int32)
+    facts[:, STANDARD] = np.arange(len(ids))
+    word_ids, heads, tails = np.array(readings, int).reshape(-1, 3).T
+    facts[word_ids, STANDARD], facts[word_ids, REST] = heads, tails
+    for flag, words in flagged.items():
+        facts[[ids[word] for word in words], FLAGS] |= flag
+    packed = pack(list(ids))
+    counts = np.array([len(ids), 0, len(ids)])
+    return Words(*build_index(keys_of(packed)), *packed, facts, counts)
+
+
+def _cased(words: Iterable[str], config: Config) -> list[str]:
+    return [word.strip().lower() if config.lowercase else word.strip() for word in words]
+
+
+def _without_comments(path: Path) -> str:
+    lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+    return "".join(line for line in lines if line.strip() and not line.startswith("#"))

@@ -1,0 +1,177 @@
+"""Undo what scrapers leave: HTML, `b'...'` cells, literal escapes and mojibake.
+
+A kernel finds the spans that may be damaged. Python judges each distinct span once.
+"""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+
+from textklas.compiled.index import key_of
+from textklas.compiled.jit import inner, kernel
+from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is_letter, pack
+
+_ROUNDS = 4  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
+_LONGEST_SPAN = 2_000
+_AMPERSAND, _LESS, _GREATER, _BACKSLASH, _SEMICOLON, _HASH, _QUOTE, _APOSTROPHE = b"&<>\\;#\"'"
+_B, _N, _R, _T, _U, _X, _CAPITAL_U = b"bnrtuxU"
+
+_TAG = re.compile(
+    r"</?(?:(?P<inline>b|i|u|s|em|strong|span|font|small|sub|sup|strike|del|mark)"
+    r"|a|br|p|div|hr|img|ul|ol|li|h[1-6]|table|tbody|thead|tr|td|th|blockquote|pre|code|center"
+    r"|html|head|title|body|script|style|iframe|figure|figcaption|section|article)"
+    r"(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>",
+    re.IGNORECASE,
+)
+_ESCAPE = re.compile(r"(?:\\x[0-9a-fA-F]{2})+|(?:\\u[0-9a-fA-F]{4})+|\\U00[01][0-9a-fA-F]{5}|\\.")
+_SHORT_ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\'": "'", '\\"': '"'}
+
+_STARTS_DAMAGE = np.zeros(256, np.bool_)
+_STARTS_DAMAGE[[_AMPERSAND, _LESS, _BACKSLASH, *range(0xC2, 0xD0), 0xE2, 0xEF]] = True
+# What the bytes of UTF-8 look like when read as Latin-1, Windows-1252 or Mac Roman.
+_MISREAD = np.zeros(0x10000, np.bool_)
+for _encoding in ("latin-1", "cp1252", "mac_roman"):
+    _MISREAD[list(map(ord, bytes(range(128, 256)).decode(_encoding, "ignore")))] = True
+
+
+def repair(texts: Strings) -> Strings:
+    """Return the texts mended; repairing them again changes nothing."""
+    for _ in range(_ROUNDS):
+        spans = np.empty((len(texts.data) // 2 + 1, 3), np.int64)
+        if not (found := _find_damage(texts, spans)):
+            break
+        spans = spans[:found]
+        _, first, which = np.unique(spans[:, 2], return_index=True, return_inverse=True)
+        data = texts.data.data
+        damaged = [str(data[start:end], "utf-8") for start, end, _ in spans[first].tolist()]
+        mended = list(map(_mend, damaged))
+        if mended == damaged:
+            break
+        fixes = pack(mended)
+        size = len(texts.data) + (np.diff(fixes.offsets)[which] - spans[:, 1] + spans[:, 0]).sum()
+        result = Strings(np.empty(size, np.uint8), np.zeros_like(texts.offsets))
+        _splice(texts, spans, fixes, which, result)
+        texts = result
+        if not any(map(str.isascii, damaged)):  # ftfy has already peeled every layer.
+            break
+    return texts
+
+
+@lru_cache(maxsize=2**13)
+def _mend(span: str) -> str:
+    if span in ("b'", 'b"', "'", '"'):
+        return ""
+    if span[0] == "&":
+        mended = html.unescape(span)
+        return span if ";" in mended and mended != ";" else mended
+    if span[0] == "<":
+        tag = _TAG.fullmatch(span)
+        return span if not tag else "" if tag["inline"] else " "
+    if span[0] == "\\":
+        return _ESCAPE.sub(_unescape, span)
+    import ftfy
+
+    return unicodedata.normalize("NFC", ftfy.fix_encoding(span))
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[0]
+    if len(escape) == 2:
+        return _SHORT_ESCAPES.get(escape, escape)
+    raw = bytes.fromhex(escape.replace(escape[:2], ""))
+    if escape[1] == "x":  # A lone byte is Latin-1, as in Python's `caf\xe9`.
+        return raw.decode("utf-8" if len(raw) > 1 else "latin-1", "ignore")
+    return raw.decode("utf-16-be" if escape[1] == "u" else "utf-32-be", "ignore")
+
+
+@kernel
+def _find_damage(texts: Strings, spans: np.ndarray) -> int:
+    """Fill `spans` with rows of (start, end, key), and return how many."""
+    data, found = texts.data, 0
+    for row in range(len(texts.offsets) - 1):
+        at, end = texts.offsets[row], texts.offsets[row + 1]
+        literal = (
+            end - at > 3
+            and data[at] == _B
+            and data[at + 1] == data[end - 1]
+            and (data[at + 1] == _APOSTROPHE or data[at + 1] == _QUOTE)
+        )
+        if literal:
+            found = _note(data, at, at + 2, spans, found)
+            at, end = at + 2, end - 1
+        free = at
+        while at < end:
+            if not _STARTS_DAMAGE[data[np.uint64(at)]]:
+                at += 1
+                continue
+            start, stop = _damage_at(data, at, free, min(end, at + _LONGEST_SPAN))
+            if stop > at:
+                found, free = _note(data, start, stop, spans, found), stop
+            at = max(stop, at + 1)
+        if literal:
+            found = _note(data, end, end + 1, spans, found)
+    return found
+
+
+@inner
+def _note(data: np.ndarray, start: int, end: int, spans: np.ndarray, found: int) -> int:
+    spans[found, 0], spans[found, 1], spans[found, 2] = start, end, key_of(data, start, end)
+    return found + 1
+
+
+@inner
+def _damage_at(data: np.ndarray, at: int, free: int, end: int) -> tuple[int, int]:
+    """Return the suspect span around `at`, or an empty one. It starts no earlier than `free`."""
+    byte, stop = data[at], at + 1
+    if byte == _AMPERSAND:
+        while stop < end and (is_letter(data[stop]) or is_digit(data[stop]) or data[stop] == _HASH):
+            stop += 1
+        return at, stop + 1 if stop < end and data[stop] == _SEMICOLON else at
+    if byte == _LESS:
+        while stop < end and data[stop] != _LESS and data[stop] != _GREATER:
+            stop += 1
+        return at, stop + 1 if stop < end and data[stop] == _GREATER else at
+    if byte == _BACKSLASH:
+        return at, _escapes_end(data, at, end)
+    code, stop = code_at(data, at)
+    if 0x300 <= code < 0x370 and at > free and is_letter(data[at - 1]):  # An accent typed apart.
+        return at - 1, stop
+    stop, length = at, 0
+    while stop < end:
+        code, following = code_at(data, stop)
+        if code >= len(_MISREAD) or not _MISREAD[code]:
+            break
+        stop, length = following, length + 1
+    return at, stop if length > 1 else at
+
+
+@inner
+def _escapes_end(data: np.ndarray, at: int, end: int) -> int:
+    while at + 1 < end and data[at] == _BACKSLASH:
+        letter = data[at + 1]
+        digits = 2 * (letter == _X) + 4 * (letter == _U) + 8 * (letter == _CAPITAL_U)
+        if not (digits or letter in (_N, _R, _T, _QUOTE, _APOSTROPHE)) or at + 2 + digits > end:
+            break
+        for digit in data[at + 2 : at + 2 + digits]:
+            if not (is_digit(digit) or is_letter(digit)):
+                return at
+        at += 2 + digits
+    return at
+
+
+@kernel
+def _splice(
+    texts: Strings, spans: np.ndarray, fixes: Strings, which: np.ndarray, result: Strings
+) -> None:
+    span = read = written = 0
+    for row in range(1, len(texts.offsets)):
+        while span < len(spans) and spans[span, 0] < texts.offsets[row]:
+            written = copy_bytes(texts.data, read, spans[span, 0], result.data, written)
+            start, end = fixes.offsets[which[span]], fixes.offsets[which[span] + 1]
+            written = copy_bytes(fixes.data, start, end, result.data, written)
+            read, span = spans[span, 1], span + 1
+        result.offsets[row] = written + texts.offsets[row] - read
+    copy_bytes(texts.data, read, len(texts.data), result.data, written)

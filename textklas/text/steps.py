@@ -1,0 +1,78 @@
+"""Preprocessing as an end in itself: tokens as text, finished or after each step."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from textklas.compiled.strings import Strings, unpack
+from textklas.text.cleaning import SENTENCE_END, WORD_BREAK, clean
+from textklas.text.corpus import fingerprints, spell_out
+from textklas.text.language import Language, Lexicon
+from textklas.text.pool import Pool
+from textklas.text.texts import as_texts
+
+# Each step after cleaning, with the settings that switch it off.
+_STEPS: dict[str, dict[str, Any]] = {
+    "words": {},
+    "normalised": {"slang": False, "shorten_stretched": False, "merge_reduplication": False},
+    "negation": {"negation": False},
+    "stopwords": {"stopwords": False, "ignored_words": ()},
+    "tokens": {"stemmer": "none"},
+}
+STEP_NAMES = ("sentences", "cleaned", *_STEPS)
+
+
+class Tokeniser:
+    """Runs a language's chain over texts. It may be shared between threads."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self._pool = Pool(partial(Lexicon, language))
+
+    def shards(self, texts: Any, threads: int | None = None) -> list[Strings]:
+        """Return each text's tokens, parted by spaces, a shard at a time."""
+        return self._pool.map(self._spell_out, as_texts(texts), threads)
+
+    def fingerprints(self, texts: Any) -> np.ndarray:
+        """Return a key for each text, the same for texts that are equal after cleaning."""
+
+        def work(lexicon: Lexicon, shard: Strings) -> np.ndarray:
+            return fingerprints(lexicon, lexicon.scan(self.language.prepare(shard)))
+
+        return np.concatenate(self._pool.map(work, as_texts(texts)))
+
+    def transform(self, texts: Any) -> list[str]:
+        def work(lexicon: Lexicon, shard: Strings) -> list[str]:
+            return unpack(self._spell_out(lexicon, shard))
+
+        return [row for rows in self._pool.map(work, as_texts(texts)) for row in rows]
+
+    def steps(self, texts: Any) -> dict[str, list[str]]:
+        """Return the texts after each of `STEP_NAMES`. Sentences are parted by line feeds."""
+        texts = as_texts(texts)
+        prepared = self.language.prepare(texts.packed(range(len(texts))))
+        breaks = str.maketrans({SENTENCE_END: " ", WORD_BREAK: " "})
+        whole, cleaned = (
+            [" ".join(row.translate(breaks).split()) for row in unpack(rows)]
+            for rows in (prepared, clean(self.language.cleaner, prepared))
+        )
+        return {
+            "sentences": ["\n".join(self.language.sentences(row)) for row in whole],
+            "cleaned": cleaned,
+            **{name: tokeniser.transform(texts) for name, tokeniser in self._partial.items()},
+        }
+
+    @cached_property
+    def _partial(self) -> "dict[str, Tokeniser]":
+        """The same chain cut short after each step."""
+        language, chains, config = self.language, {}, self.language.config
+        for name, switched_off in reversed(_STEPS.items()):
+            chains[name] = Tokeniser(Language(config, language.lists, language.alphabet))
+            config = replace(config, **switched_off)
+        return dict(reversed(chains.items()))
+
+    def _spell_out(self, lexicon: Lexicon, shard: Strings) -> Strings:
+        tokens = lexicon.read(self.language.prepare(shard))
+        return spell_out(lexicon.words, tokens, self.language.config)

@@ -1,0 +1,178 @@
+"""Classifiers and preprocessing steps side by side, on the same folds."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textklas.classifiers import resolve_config
+from textklas.config import Config, Settings
+from textklas.errors import ConfigError, DataError
+from textklas.metrics import accuracy, decide, macro_f1
+from textklas.progress import progress
+from textklas.training.evaluation import majority
+from textklas.training.examples import Examples
+from textklas.training.fitting import choose_and_fit
+from textklas.training.splits import Fold, parse_split
+from textklas.training.workbench import Workbench
+
+CLASSICAL = ("linear", "nb", "knn", "svm", "logreg", "tree")
+BASELINE = "majority"
+
+# Each step, and the settings that switch it off.
+STEPS: dict[str, Settings] = {
+    "cleaning": {
+        "remove_links": False,
+        "remove_handles": False,
+        "remove_rt": False,
+        "hashtags": "keep",
+    },
+    "case folding": {"lowercase": False},
+    "stretched letters": {"shorten_stretched": False, "merge_reduplication": False},
+    "slang": {"slang": False},
+    "negation": {"negation": False},
+    "stopwords": {"stopwords": False},
+    "stemming": {"stemmer": "none"},
+    "punctuation": {"keep_punctuation": False},
+    "concepts": {"concepts": False},
+    "character n-grams": {"char_ngrams": ()},
+}
+
+
+class FoldScore(NamedTuple):
+    """`held_out_share` is the held-out rows for each fitted one."""
+
+    macro_f1: float
+    accuracy: float
+    seconds: float
+    held_out_share: float
+
+
+def compare(
+    examples: Examples,
+    settings: Settings,
+    *,
+    classifiers: Sequence[str] = CLASSICAL,
+    folds: int = 5,
+    splits: Sequence[str] = (),
+    ablate: bool = False,
+    seed: int = 0,
+) -> list[dict[str, Any]]:
+    """Return a row for each split, classifier and step switched off, best first in each split.
+
+    A split ratio is repeated `folds` times, over different rows. Each fit is tuned inside its own
+    training rows. `within_noise` compares a classifier with the best one, and a row without a
+    step with the same classifier with it.
+    """
+    configs = {name: resolve_config({**settings, "classifier": name}) for name in classifiers}
+    variants = [(name, "") for name in configs]
+    variants += [
+        (name, step) for name in configs for step in STEPS if ablate and _is_on(configs[name], step)
+    ]
+    shared = Workbench(examples, next(iter(configs.values())), seed)
+    everything = np.arange(len(examples))
+    designs = {split: _rotations(shared, split, folds) for split in splits}
+    designs = designs or {f"{folds} folds": checked_folds(shared, everything, folds)}
+    results: dict[str, dict[tuple[str, str], list[FoldScore]]] = {design: {} for design in designs}
+    with progress("Comparing", len(variants) * len(designs)) as advance:
+        for name, step in variants:
+            chosen = {**settings, "classifier": name, **STEPS.get(step, {})}
+            config = resolve_config(chosen)
+            bench = Workbench(examples, config, seed) if step else shared
+            for design, parts in designs.items():
+                results[design][name, step] = [
+                    _score(bench, config, chosen, fold) for fold in parts
+                ]
+                advance(1)
+    for design, parts in designs.items():
+        results[design][BASELINE, ""] = [_baseline(examples, fold) for fold in parts]
+    return [row for design, scores in results.items() for row in _ranked(design, scores)]
+
+
+def cross_validate(
+    bench: Workbench, config: Config, pinned: Collection[str], rows: np.ndarray, folds: int
+) -> list[FoldScore]:
+    return [_score(bench, config, pinned, fold) for fold in checked_folds(bench, rows, folds)]
+
+
+def checked_folds(bench: Workbench, rows: np.ndarray, count: int) -> list[Fold]:
+    if not 2 <= count <= 100:
+        raise ConfigError(f"--folds must be from 2 to 100, not {count}.")
+    if len(folds := bench.folds(rows, count)) < count:
+        raise DataError(f"There are too few distinct texts for {count} folds. Give fewer --folds.")
+    return folds
+
+
+def summarise(scores: Sequence[FoldScore]) -> dict[str, Any]:
+    f1, accuracy, seconds, _ = np.array(scores).T
+    return {
+        "macro_f1": float(f1.mean()),
+        "macro_f1_sd": float(f1.std(ddof=1)),
+        "accuracy": float(accuracy.mean()),
+        "accuracy_sd": float(accuracy.std(ddof=1)),
+        "seconds": float(seconds.mean()),
+        "folds": f1.tolist(),
+    }
+
+
+def within_noise(first: Sequence[FoldScore], second: Sequence[FoldScore]) -> bool:
+    """A paired t-test at 5%, corrected for shared training rows (Nadeau and Bengio, 2003)."""
+    from scipy.special import stdtrit
+
+    gaps = np.array([a.macro_f1 - b.macro_f1 for a, b in zip(first, second, strict=True)])
+    variance = gaps.var(ddof=1) * (1 / len(gaps) + first[0].held_out_share)
+    return bool(abs(gaps.mean()) <= stdtrit(len(gaps) - 1, 0.975) * np.sqrt(variance))
+
+
+def _is_on(config: Config, step: str) -> bool:
+    return any(getattr(config, key) != value for key, value in STEPS[step].items())
+
+
+def _rotations(bench: Workbench, split: str, count: int) -> list[Fold]:
+    """Slide the test share along the rows. A validation share joins the training rows."""
+    if not (test := parse_split(split)[2]):
+        raise ConfigError(f"The split {split} leaves no test rows to compare on.")
+    rows = np.arange(len(bench.examples))
+    checked_folds(bench, rows, count)
+    places = bench.places(rows)
+    masks = [(places + turn / count) % 1 >= 1 - test for turn in range(count)]
+    if not all(mask.any() and not mask.all() for mask in masks):
+        raise DataError(f"There are too few distinct texts to split {split}.")
+    return [Fold(rows[~mask], rows[mask]) for mask in masks]
+
+
+def _score(bench: Workbench, config: Config, pinned: Collection[str], fold: Fold) -> FoldScore:
+    started = time.perf_counter()
+    outcome = choose_and_fit(bench, config, pinned, fold.fitted)
+    logits = outcome.calibration.apply(bench.scores(outcome.fitted, fold.held_out))
+    predicted = decide(logits, bench.examples.multilabel)
+    return _measured(bench.examples, fold, predicted, time.perf_counter() - started)
+
+
+def _baseline(examples: Examples, fold: Fold) -> FoldScore:
+    flags = majority(examples.targets[fold.fitted].sum(0), len(fold.fitted), examples.multilabel)
+    return _measured(examples, fold, np.tile(flags, (len(fold.held_out), 1)), 0)
+
+
+def _measured(examples: Examples, fold: Fold, predicted: np.ndarray, seconds: float) -> FoldScore:
+    truth = examples.targets[fold.held_out]
+    share = len(fold.held_out) / len(fold.fitted)
+    return FoldScore(macro_f1(truth, predicted), accuracy(truth, predicted), seconds, share)
+
+
+def _ranked(design: str, scores: dict[tuple[str, str], list[FoldScore]]) -> list[dict[str, Any]]:
+    summaries = {variant: summarise(folds) for variant, folds in scores.items()}
+    order = sorted(summaries, key=lambda variant: (-summaries[variant[0], ""]["macro_f1"], variant))
+    rows = []
+    for name, step in order:
+        reference = (name, "") if step else order[0]
+        gap = summaries[name, step]["macro_f1"] - summaries[reference]["macro_f1"]
+        noise = (
+            None
+            if (name, step) == reference
+            else within_noise(scores[name, step], scores[reference])
+        )
+        row = {"split": design, "classifier": name, "without": step, **summaries[name, step]}
+        rows.append(row | {"difference": gap, "within_noise": noise})
+    return rows

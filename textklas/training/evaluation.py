@@ -1,0 +1,169 @@
+"""Scores of predictions against the truth, as plain data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from textklas.errors import DataError
+from textklas.metrics import accuracy, decide, distinct_rows, macro_f1, mean_f1, ratio
+from textklas.model.calibration import probabilities
+from textklas.model.model import Model
+from textklas.training.examples import Examples
+
+_RESAMPLES = 1_000
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Rows with their predicted flags and probabilities, each (rows, classes).
+
+    `baseline` holds the flags that the majority-class baseline gives every row.
+    """
+
+    examples: Examples
+    predicted: np.ndarray
+    probabilities: np.ndarray
+    baseline: np.ndarray
+
+    @cached_property
+    def scores(self) -> dict[str, Any]:
+        """Everything as fractions, ready for JSON. Intervals are 95% bootstrap intervals."""
+        truth, predicted, classes = self.examples.targets, self.predicted, self.examples.classes
+        hits, actual, claimed = (truth & predicted).sum(0), truth.sum(0), predicted.sum(0)
+        each = _rates(hits, actual, claimed, len(truth))
+        occurring = actual + claimed > 0
+        means = {
+            "macro": {
+                name: ratio(values @ occurring, occurring.sum()) for name, values in each.items()
+            },
+            "micro": _rates(hits.sum(), actual.sum(), claimed.sum(), truth.size),
+            "weighted": {
+                name: ratio(values @ actual, actual.sum()) for name, values in each.items()
+            },
+        }
+        intervals, class_intervals = _bootstrap(truth, predicted)
+        baseline = np.broadcast_to(self.baseline, truth.shape)
+        return {
+            "rows": len(truth),
+            "accuracy": accuracy(truth, predicted),
+            **{
+                f"{mean}_{name}": float(value)
+                for mean in means
+                for name, value in means[mean].items()
+            },
+            "intervals": intervals,
+            "calibration_error": sum(
+                b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self.reliability
+            )
+            / sum(b["rows"] for b in self.reliability),
+            "baseline": {
+                "accuracy": accuracy(truth, baseline),
+                "macro_f1": macro_f1(truth, baseline),
+            },
+            "classes": {
+                str(label): {name: float(values[at]) for name, values in each.items()}
+                | {"support": int(actual[at]), "f1_interval": class_intervals[at]}
+                for at, label in enumerate(classes)
+            },
+            "confusion": None if self.examples.multilabel else _confusion(truth, predicted),
+        }
+
+    @cached_property
+    def reliability(self) -> list[dict[str, float]]:
+        """Rows, mean confidence and accuracy in each tenth of the confidence range that has rows.
+
+        Each label of a multi-label row counts as a decision of its own.
+        """
+        agree = self.examples.targets == self.predicted
+        if self.examples.multilabel:
+            confidence, right = (
+                np.maximum(self.probabilities, 1 - self.probabilities).ravel(),
+                agree.ravel(),
+            )
+        else:
+            confidence, right = self.probabilities.max(1), agree.all(1)
+        bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+        return [
+            {
+                "rows": int(inside.sum()),
+                "confidence": float(confidence[inside].mean()),
+                "accuracy": float(right[inside].mean()),
+            }
+            for inside in (bins == at for at in np.unique(bins))
+        ]
+
+
+def evaluate(model: Model, examples: Examples) -> Evaluation:
+    """Score `model`. A label that it does not know counts as a class that it always misses."""
+    classes = model.classes_.tolist()
+    if not len(examples):
+        raise DataError("There are no labelled texts to score.")
+    if not set(classes) & set(examples.classes):
+        raise DataError(
+            f"The model's classes are {_listed(classes)}, but the labels are "
+            f'{_listed(examples.classes)}. Match them with --label-map "{examples.classes[0]}=...".'
+        )
+    if examples.multilabel and not model.multilabel:
+        raise DataError("The model gives one label a text, but these texts have several.")
+    logits, known = model.decision_function(examples.texts), examples.with_classes(classes)
+    sizes = np.array(model.info["class_sizes"])
+    baseline = majority(sizes, model.info["fitted_rows"], model.multilabel)
+    columns = (
+        decide(logits, model.multilabel),
+        probabilities(logits, model.multilabel),
+        baseline[None],
+    )
+    predicted, chances, baseline = (
+        np.pad(array, ((0, 0), (0, len(known.classes) - len(classes)))) for array in columns
+    )
+    known = Examples(known.texts, known.targets, known.classes, model.multilabel)
+    return Evaluation(known, predicted, chances, baseline[0])
+
+
+def majority(sizes: np.ndarray, rows: int, multilabel: bool) -> np.ndarray:
+    """Return the flags of the commonest class, or of the labels that most rows have."""
+    return decide(sizes[None] - rows / 2, multilabel)[0]
+
+
+def _rates(
+    hits: np.ndarray, actual: np.ndarray, claimed: np.ndarray, rows: int
+) -> dict[str, np.ndarray]:
+    return {
+        "precision": ratio(hits, claimed),
+        "recall": ratio(hits, actual),
+        "specificity": ratio(rows - actual - claimed + hits, rows - actual),
+        "f1": ratio(2 * hits, actual + claimed),
+    }
+
+
+def _confusion(truth: np.ndarray, predicted: np.ndarray) -> list[list[int]]:
+    """Rows are true classes and columns predicted ones."""
+    classes = truth.shape[1]
+    cells = np.bincount(truth.argmax(1) * classes + predicted.argmax(1), minlength=classes**2)
+    return cells.reshape(classes, classes).tolist()
+
+
+def _bootstrap(truth: np.ndarray, predicted: np.ndarray) -> tuple[dict[str, Any], list[Any]]:
+    """Resample the distinct outcomes rather than the rows: the same thing, at any size."""
+    first, which = distinct_rows(np.hstack([truth, predicted]))
+    shares = np.bincount(which) / len(truth)
+    drawn = np.random.default_rng(0).multinomial(len(truth), shares, _RESAMPLES).astype(np.float32)
+    true, claimed = truth[first], predicted[first]
+    tallies = drawn @ (true & claimed), drawn @ true, drawn @ claimed
+    samples = {
+        "accuracy": drawn @ (true == claimed).all(1) / len(truth),
+        "macro_f1": mean_f1(*tallies),
+        "classes": ratio(2 * tallies[0], tallies[1] + tallies[2]),
+    }
+    intervals = {
+        name: np.percentile(values, [2.5, 97.5], axis=0).T.tolist()
+        for name, values in samples.items()
+    }
+    return intervals, intervals.pop("classes")
+
+
+def _listed(names: list[Any]) -> str:
+    return ", ".join(map(str, names[:12])) + (", ..." if names[12:] else "")

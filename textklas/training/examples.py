@@ -1,0 +1,112 @@
+"""Labelled texts in the one form that training and evaluation use."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from textklas import limits
+from textklas.errors import DataError
+from textklas.text.texts import as_texts
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`targets[i, j]` tells whether `texts[i]` has the label `classes[j]`."""
+
+    texts: list[str]
+    targets: np.ndarray
+    classes: list[Any]
+    multilabel: bool
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @classmethod
+    def of(cls, texts: Iterable[str], labels: Any, classes: Sequence[Any] | None = None) -> Self:
+        """`labels` is a label a text, a list of labels a text, or a table of 0/1 columns."""
+        strings = as_texts(texts).tolist()
+        if labels is None or isinstance(labels, str):
+            raise DataError("Expected a list of labels, one for each text.")
+        if len(shape := getattr(labels, "shape", ())) == 2 and shape[1] > 1:
+            examples = cls(strings, *_from_flags(labels), multilabel=True)
+        else:
+            examples = cls(strings, *_from_names(_as_list(labels), classes))
+        if len(examples.targets) != len(strings):
+            raise DataError(f"There are {len(strings)} texts but {len(examples.targets)} labels.")
+        return examples
+
+    def take(self, rows: np.ndarray) -> Self:
+        texts = [self.texts[row] for row in rows]
+        return type(self)(texts, self.targets[rows], self.classes, self.multilabel)
+
+    def with_classes(self, classes: Sequence[Any]) -> Self:
+        """Put `classes` first and in that order; labels beyond them follow."""
+        order = {name: at for at, name in enumerate(dict.fromkeys([*classes, *self.classes]))}
+        targets = np.zeros((len(self), len(order)), bool)
+        targets[:, [order[name] for name in self.classes]] = self.targets
+        return type(self)(self.texts, targets, list(order), self.multilabel)
+
+    def sizes(self) -> dict[Any, int]:
+        return dict(zip(self.classes, self.targets.sum(0).tolist(), strict=True))
+
+    def check_learnable(self) -> None:
+        if not len(self):
+            raise DataError("There are no labelled texts to learn from.")
+        if len(present := [name for name, size in self.sizes().items() if size]) < 2:
+            only = f"only one class, {present[0]!r}" if present else "no label on any text"
+            raise DataError(f"There is {only}. A classifier needs examples of at least two.")
+
+
+def join_examples(parts: Sequence[Examples]) -> Examples:
+    classes = list(dict.fromkeys(chain(*(part.classes for part in parts))))
+    return Examples(
+        [text for part in parts for text in part.texts],
+        np.vstack([part.with_classes(classes).targets for part in parts]),
+        classes,
+        any(part.multilabel for part in parts),
+    )
+
+
+def _as_list(labels: Any) -> list[Any]:
+    if hasattr(labels, "to_pylist"):
+        return labels.to_pylist()
+    return np.ravel(labels).tolist() if hasattr(labels, "shape") else list(labels)
+
+
+def _from_flags(table: Any) -> tuple[np.ndarray, list[Any]]:
+    flags = table.toarray() if hasattr(table, "toarray") else np.asarray(table)
+    if not np.isin(flags, (0, 1)).all():
+        raise DataError("A table of labels must hold only 0 and 1, with no missing values.")
+    _check_count(flags.shape[1])
+    return flags.astype(bool), list(getattr(table, "columns", range(flags.shape[1])))
+
+
+def _from_names(
+    labels: list[Any], classes: Sequence[Any] | None
+) -> tuple[np.ndarray, list[Any], bool]:
+    collections = list | tuple | set | frozenset | np.ndarray
+    multilabel = any(isinstance(label, collections) for label in labels)
+    rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
+    names = set(chain(*rows))
+    if any(not isinstance(name, str) and str(name) in ("None", "nan", "<NA>") for name in names):
+        raise DataError("Some labels are missing (None or NaN). Drop those rows first.")
+    if len({isinstance(name, str) for name in names}) > 1:
+        raise DataError("The labels mix text and numbers. Make them all one or the other.")
+    _check_count(len(names))
+    ordered = np.array(sorted(names) if classes is None else classes).tolist()
+    columns = {name: at for at, name in enumerate(ordered)}
+    targets = np.zeros((len(rows), len(ordered)), bool)
+    at = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    targets[at, np.array([columns[name] for name in chain(*rows)], int)] = True
+    return targets, ordered, multilabel
+
+
+def _check_count(classes: int) -> None:
+    if classes > limits.CLASSES:
+        raise DataError(
+            f"There are {classes:,} different labels; the limit is {limits.CLASSES:,}. "
+            "Were the texts given as the labels?"
+        )

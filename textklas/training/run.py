@@ -1,0 +1,116 @@
+"""What `textklas train` does: split, fit, and score on rows that were kept apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from textklas.classifiers import resolve_config
+from textklas.config import Settings
+from textklas.errors import ConfigError, DataError
+from textklas.model.model import Model
+from textklas.training.compare import cross_validate, summarise
+from textklas.training.evaluation import Evaluation, evaluate
+from textklas.training.examples import Examples, join_examples
+from textklas.training.fitting import assemble, choose_and_fit
+from textklas.training.splits import DEFAULT_SPLIT
+from textklas.training.workbench import Workbench, split_rows
+
+
+@dataclass(frozen=True)
+class TrainingRun:
+    """`rows` numbers the rows of `bench.examples` under "train", "valid" and "test".
+
+    `evaluations` has "valid" and "test" where there were such rows.
+    """
+
+    model: Model
+    bench: Workbench
+    rows: dict[str, np.ndarray]
+    evaluations: dict[str, Evaluation]
+
+    def summary(self) -> dict[str, Any]:
+        info = self.model.info
+        described = {key: value for key, value in info.items() if key != "scores"}
+        classes = self.model.classes_.tolist()
+        return {
+            "classifier": self.model.config.classifier,
+            "classes": classes,
+            **described,
+            **info["scores"],
+        }
+
+
+def train(
+    data: Examples,
+    settings: Settings,
+    *,
+    valid: Examples | None = None,
+    test: Examples | None = None,
+    split: str | None = None,
+    seed: int = 0,
+    folds: int = 0,
+    refit: bool = False,
+) -> TrainingRun:
+    """Train and score a model.
+
+    With `folds`, the rows outside the test set are also cross-validated. With `refit`, the model
+    returned is fitted again on every row, after the scores were taken.
+    """
+    data.check_learnable()
+    if split and (valid is not None or test is not None):
+        raise ConfigError("--split has no effect with --valid or --test. Give one or the other.")
+    given = {"train": data, "valid": valid, "test": test}
+    parts = {name: part for name, part in given.items() if part is not None}
+    bench = Workbench(_joined(parts), resolve_config(settings), seed)
+    default = "100" if test is not None else "80/20" if valid is not None else DEFAULT_SPLIT
+    rows = split_rows(bench, np.arange(len(data)), split or default)
+    ends = np.cumsum([len(part) for part in parts.values()])
+    rows |= dict(zip(list(parts)[1:], map(np.arange, ends, ends[1:]), strict=False))
+    rows = _kept_apart(bench, rows)
+
+    outcome = choose_and_fit(bench, bench.config, settings, rows["train"], rows["valid"])
+    model = assemble(bench, outcome)
+    scored = [name for name in ("valid", "test") if len(rows[name])]
+    evaluations = {name: evaluate(model, bench.examples.take(rows[name])) for name in scored}
+    scores = {name: evaluation.scores for name, evaluation in evaluations.items()}
+    if folds:
+        outside = np.append(rows["train"], rows["valid"])
+        scores["cross_validation"] = summarise(
+            cross_validate(bench, bench.config, settings, outside, folds)
+        )
+    if refit:
+        everything = np.arange(len(bench.examples))
+        fitted = bench.fit(outcome.fitted.config, everything)
+        model = assemble(bench, outcome._replace(fitted=fitted, rows=everything))
+    model.info |= {
+        "fitted_on": "all rows" if refit else "training rows",
+        "split": {name: len(numbers) for name, numbers in rows.items()},
+        "repeated_rows": len(bench.groups) - len(np.unique(bench.groups)),
+        "overlapping_rows": len(bench.groups) - sum(map(len, rows.values())),
+        "scores": scores,
+    }
+    return TrainingRun(model, bench, rows, evaluations)
+
+
+def _joined(parts: dict[str, Examples]) -> Examples:
+    known = parts["train"].classes
+    for name, part in parts.items():
+        if unknown := [label for label in part.classes if label not in known]:
+            raise DataError(
+                f"The {name} file has labels that the training rows lack: "
+                f"{', '.join(map(repr, unknown[:12]))}. Add examples, or use --label-map."
+            )
+        if not len(part):
+            raise DataError(f"The {name} file has no labelled texts.")
+    return join_examples(list(parts.values()))
+
+
+def _kept_apart(bench: Workbench, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Drop a row whose text comes again in a later part, as it can in files split by others."""
+    kept = dict(rows)
+    for name, later in (("train", "valid"), ("train", "test"), ("valid", "test")):
+        kept[name] = kept[name][~np.isin(bench.groups[kept[name]], bench.groups[rows[later]])]
+    if not len(kept["train"]):
+        raise DataError("Every training text is also a validation or test text. Give other files.")
+    return kept

@@ -1,0 +1,62 @@
+"""Stratified, seeded splits that keep repeated texts together and ignore row order."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from textklas.errors import ConfigError
+
+DEFAULT_SPLIT = "60/20/20"
+
+
+class Fold(NamedTuple):
+    """Row numbers to fit on, and to score."""
+
+    fitted: np.ndarray
+    held_out: np.ndarray
+
+
+def parse_split(split: str) -> tuple[float, float, float]:
+    """Return the shares of training, validation and test rows."""
+    numbers = re.split(r"\s*[/:]\s*", split.replace("%", "").replace(",", ".").strip())
+    shares = [float(number) for number in numbers if re.fullmatch(r"\d*\.?\d+", number)]
+    total = round(sum(shares), 6)
+    if not (len(shares) == len(numbers) <= 3 and shares[0] and total in (1, 10, 100)):
+        raise ConfigError(
+            f"Cannot use the split {split!r}. Give train/validation/test, such as 60/20/20, "
+            "or train/test, such as 80/20, adding up to 100."
+        )
+    train, *rest = (share / total for share in shares)
+    valid, test = [0.0, 0.0, *rest][-2:]
+    return train, valid, test
+
+
+def positions(groups: np.ndarray, targets: np.ndarray, seed: int) -> np.ndarray:
+    """Give each row a place from 0 up to 1, so that any interval is a stratified sample.
+
+    Rows with the same key in `groups` get the same place. A group counts towards the rarest of
+    its labels, and a class's first and last groups sit at the very ends.
+    """
+    keys, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    by_rarity = np.argsort(targets.sum(0), kind="stable")
+    rarest = np.where(targets.any(1), targets[:, by_rarity].argmax(1), targets.shape[1])
+    strata = np.full(len(keys), targets.shape[1])
+    np.minimum.at(strata, group, rarest)
+    shuffled = np.random.default_rng(seed % 2**64).permutation(len(keys))
+    places = np.zeros(len(keys))
+    for stratum in np.unique(strata):
+        members = shuffled[strata[shuffled] == stratum]
+        ends = np.cumsum(sizes[members])
+        places[members] = (ends - sizes[members] / 2) / ends[-1]
+        places[members[-1]] = 1 - 1e-9
+        places[members[0]] = 0
+    return places[group]
+
+
+def make_folds(rows: np.ndarray, places: np.ndarray, count: int) -> list[Fold]:
+    """Cut `rows` into `count` folds by their `places`. Folds with an empty side are left out."""
+    number = (places * count).astype(int)
+    # The first fold holds each one-text class, so it comes last for those who take only a few.
+    folds = [Fold(rows[number != at], rows[number == at]) for at in reversed(range(count))]
+    return [fold for fold in folds if len(fold.fitted) and len(fold.held_out)]

@@ -1,0 +1,47 @@
+"""Labels that are probably wrong."""
+
+from typing import Any
+
+import numpy as np
+
+from textklas.classifiers import resolve_config
+from textklas.config import Settings
+from textklas.metrics import decide
+from textklas.model.calibration import probabilities
+from textklas.model.model import LABEL_SEPARATOR
+from textklas.training.calibrating import fit_calibration
+from textklas.training.compare import checked_folds
+from textklas.training.examples import Examples
+from textklas.training.workbench import Workbench, held_out_rows
+
+_FOLDS = 10
+_ROWS_A_FOLD = 5
+
+
+def find_suspects(examples: Examples, settings: Settings, seed: int = 0) -> list[dict[str, Any]]:
+    """Return the rows that a model fitted without them labels otherwise, most doubtful first.
+
+    `doubt` is one minus the probability of the given label (of the worst one, if multi-label).
+    """
+    bench = Workbench(examples, resolve_config(settings), seed)
+    count = int(np.clip(len(examples) // _ROWS_A_FOLD // len(examples.classes), 2, _FOLDS))
+    folds = checked_folds(bench, np.arange(len(examples)), count)
+    scores = bench.held_out_scores(bench.config, folds)[np.argsort(held_out_rows(folds))]
+    truth, multilabel = examples.targets, examples.multilabel
+    logits = fit_calibration(scores, truth, multilabel).apply(scores)
+    predicted, doubt = (
+        decide(logits, multilabel),
+        np.abs(truth - probabilities(logits, multilabel)).max(1),
+    )
+    names = np.array(list(map(str, examples.classes)))
+    return [
+        {
+            "row": int(row),
+            "text": examples.texts[row],
+            "label": LABEL_SEPARATOR.join(names[truth[row]]),
+            "suggested": LABEL_SEPARATOR.join(names[predicted[row]]),
+            "doubt": float(doubt[row]),
+        }
+        for row in np.argsort(-doubt, kind="stable")
+        if (truth[row] != predicted[row]).any()
+    ]

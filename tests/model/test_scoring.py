@@ -1,0 +1,108 @@
+import multiprocessing
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import textklas
+from textklas import TextClassifier, TextklasError
+from textklas.compiled.strings import pack
+from textklas.model import folding
+from textklas.text import language
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"classifier": "linear"},
+        {"classifier": "linear", "word_ngrams": 3, "stopwords": True, "sentences": True},
+        {"classifier": "linear", "word_ngrams": 0, "char_ngrams": [1, 6], "min_df": 2},
+        {"classifier": "svm", "norm": "none", "idf": "textbook", "stemmer": "sastrawi"},
+        {"classifier": "nb", "features": "counts", "char_ngrams": [3, 3], "stemmer": "none"},
+    ],
+)
+@pytest.mark.parametrize("classes", [2, 4, 9])
+def test_folded_scores_equal_those_of_the_matrix(posts, settings, classes):
+    foldable = {"features": "tfidf", "norm": "tokens", "sublinear_tf": False, "calibrate": False}
+    labels = [row % classes for row in range(200)]
+    model = TextClassifier(config=foldable | settings, tune=False).fit(posts.texts[:200], labels)
+    scorer, texts = model.model_.scorer, [*posts.texts[100:300], "", "zzzq", "bagus " * 30]
+    lexicon, prepared = language.Lexicon(scorer.language), scorer.language.prepare(pack(texts))
+    tokens = lexicon.read(prepared)
+    expected = scorer.classifier.scores(scorer.extractor.matrix(lexicon.words, tokens, prepared))
+    assert scorer.extractor.is_additive
+    np.testing.assert_allclose(model.model_.decision_function(texts), expected, 1e-5, 1e-4)
+
+
+def test_tag_keeps_the_index_and_leaves_doubtful_rows_unlabelled(posts_model):
+    texts = pd.Series(["mantap, bagus banget, puas 👍", "bagus jelek kah", None], index=[7, 3, 5])
+    sure, doubtful = posts_model.predict_proba(texts[:2]).max(1)
+    tags = posts_model.tag(texts, min_confidence=(sure + doubtful) / 2)
+    assert tags["predicted"].fillna("-").to_dict() == {7: "positif", 3: "-", 5: "-"}
+    np.testing.assert_array_equal(tags["confidence"], [sure, doubtful, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.predict("bagus"), r"pass \[text\]"),
+        (lambda model: model.tag(["bagus"], min_confidence=80), "from 0 to 1, not 80"),
+    ],
+)
+def test_misuse_is_named(posts_model, call, message):
+    with pytest.raises(TextklasError, match=message):
+        call(posts_model)
+
+
+@pytest.mark.parametrize("threads", ["0", "-1", "many"])
+def test_bad_thread_count_is_named(posts_model, posts, monkeypatch, threads):
+    monkeypatch.setenv("TEXTKLAS_THREADS", threads)
+    with pytest.raises(TextklasError, match=f"threads must be 1 or more, not '{threads}'"):
+        posts_model.predict(posts.texts * 50)
+
+
+def test_threads_share_a_cold_model(posts_model, posts_model_file, posts):
+    batches = [[f"{text} baru{job}x" for text in posts.texts[job::4]] for job in range(32)]
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(textklas.load(posts_model_file).predict_proba, batches))
+    for batch, answer in zip(batches, answers, strict=True):
+        np.testing.assert_array_equal(answer, posts_model.predict_proba(batch))
+
+
+def test_spawned_process_takes_a_model(posts_model, posts):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        answer = pool.apply_async(posts_model.predict_proba, [posts.texts]).get(timeout=600)
+    np.testing.assert_array_equal(answer, posts_model.predict_proba(posts.texts))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_forked_process_inherits_a_used_model(posts_model, posts, monkeypatch):
+    monkeypatch.setenv("TEXTKLAS_THREADS", "2")
+    texts = posts.texts * 30
+    expected = posts_model.predict_proba(texts)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: np.testing.assert_array_equal(posts_model.predict_proba(texts), expected),
+        daemon=True,
+    )
+    child.start()
+    child.join(timeout=600)
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [(language, "MOST_WORDS"), (language, "MOST_BYTES"), (folding, "_MOST_BYTES")],
+)
+def test_full_caches_are_dropped_and_change_no_answer(
+    posts_model, posts_model_file, posts, monkeypatch, module, limit
+):
+    expected, model = posts_model.predict_proba(posts.texts), textklas.load(posts_model_file)
+    made, build = [], language.Lexicon.__init__
+    monkeypatch.setattr(language.Lexicon, "__init__", lambda *given: made.append(build(*given)))
+    monkeypatch.setattr(module, limit, 1)
+    answers = [model.predict_proba(posts.texts[at : at + 50]) for at in range(0, len(expected), 50)]
+    np.testing.assert_array_equal(np.vstack(answers), expected)
+    assert made

@@ -1,0 +1,68 @@
+import pytest
+
+from textklas.compiled.strings import pack, unpack
+from textklas.text.repair import repair
+
+DAMAGED = [
+    ("murah &amp; enak", "murah & enak"),
+    ("&quot;oke&quot; &#39;ya&#39; &#x1F44D;", "\"oke\" 'ya' 👍"),
+    ("satu<br>dua<br />tiga", "satu dua tiga"),
+    ("<b>ba</b>gus", "bagus"),
+    ('<a href="https://contoh.example/?a=1">lihat</a>', " lihat "),
+    ("satu&amp;lt;br&amp;gt;dua", "satu dua"),
+    (r"b'mantap \xf0\x9f\x91\x8d'", "mantap 👍"),
+    ('b"jum\'at"', "jum'at"),
+    (r"b'jum\'at\npagi'", "jum'at\npagi"),
+    (r"caf\u00e9 \ud83d\ude21", "café 😡"),
+    (r"caf\xe9", "café"),
+    (r"\U0001f44d", "👍"),
+    ("cafÃ©", "café"),
+    ("jelek ðŸ˜¡", "jelek 😡"),
+    ("Jakarta ‚Äì Banjir", "Jakarta – Banjir"),
+    ("cafÃƒÂ©", "café"),
+    ("cafÃ© &amp; teh", "café & teh"),
+    ("cafe\u0301", "café"),
+]
+CLEAN = [
+    "",
+    "R&D; AT&T dan Q&A",
+    "harga < 5 dan nilai > 3",
+    "aku <3 kamu >_<",
+    "<kosong>",
+    "a&notes; b",
+    "b'day dia",
+    r"baik\buruk ¯\_(ツ)_/¯",
+    "café, naïve, São Paulo",
+    "“bagus”… – ±5°C ½",
+    "mantap 👍🏽 ❤️ 日本語 مرحبا",
+]
+
+
+def repaired(*texts):
+    return unpack(repair(pack(texts)))
+
+
+@pytest.mark.parametrize(("damaged", "mended"), DAMAGED)
+def test_damage_is_mended_once_and_for_all(damaged, mended):
+    assert repaired(damaged) == [mended]
+    assert repaired(mended) == [mended]
+
+
+@pytest.mark.parametrize("text", CLEAN)
+def test_clean_text_is_untouched(text):
+    assert repaired(text) == [text]
+
+
+def test_damaged_rows_leave_their_neighbours_alone():
+    damaged, mended = zip(*DAMAGED, strict=True)
+    assert repaired(*CLEAN, *damaged, *CLEAN) == [*CLEAN, *mended, *CLEAN]
+
+
+@pytest.mark.parametrize("halves", [("&am", "p;"), ("<b", "r>"), ("\\u00", "e9"), ("Ã", "©")])
+def test_damage_does_not_span_two_rows(halves):
+    assert repaired(*halves) == list(halves)
+
+
+def test_library_repairs_the_texts_it_is_given(posts_model):
+    damaged, mended = zip(*DAMAGED, strict=True)
+    assert (posts_model.predict_proba(damaged) == posts_model.predict_proba(mended)).all()

@@ -42,6 +42,7 @@ class Classifier(ABC):
 
     defaults: ClassVar[Settings] = {}
     embedding_defaults: ClassVar[Settings | None] = None
+    long_text_defaults: ClassVar[Settings] = {}
     search: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     reads_text: ClassVar[bool] = False
 

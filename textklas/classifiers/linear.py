@@ -21,21 +21,30 @@ class Linear(Hyperplanes):
     """One class against the rest."""
 
     embedding_defaults: ClassVar[Settings] = {}
-    search: ClassVar = {"C": (0.1, 0.3, 1.0), "word_ngrams": (1, 2), "stopwords": (False, True)}
+    # In an article the words suffice, and their character n-grams only drown them.
+    long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0}
+    search: ClassVar = {
+        "C": (0.1, 0.3, 1.0),
+        "word_ngrams": (1, 2),
+        "negation": (True, False),
+        "stopwords": (False, True),
+    }
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
         matrix, targets = problem.inputs, problem.targets
-        inside = matrix.T @ targets.astype(np.float32)
-        everywhere = matrix.sum(0) if problem.multilabel else inside.sum(1)
         counted = matrix.shape[1] - problem.embedded
+        inside = (matrix.T @ targets.astype(np.float32))[:counted].T
+        everywhere = matrix.sum(0)[:counted] if problem.multilabel else inside.sum(0)
+        scales = np.full((len(inside), matrix.shape[1]), _EMBEDDING_SCALE, np.float32)
+        for label, mass in enumerate(inside):
+            scales[label, :counted] = _tellingness(mass, everywhere - mass)
+        if problem.multilabel:  # Labels of one scheme share their cues, which helps the rare ones.
+            scales = (scales + np.average(scales, 0, targets.sum(0) + 1).astype(np.float32)) / 2
         costs = config.C * problem.row_weights(config.balance and not problem.multilabel)
 
         def fit(label: int) -> tuple[np.ndarray, float]:
-            scales = np.full(matrix.shape[1], _EMBEDDING_SCALE)
-            mass = inside[:counted, label]
-            scales[:counted] = _tellingness(mass, everywhere[:counted] - mass)
-            return fit_svm(matrix, np.where(targets[:, label], 1.0, -1.0), costs, scales)
+            return fit_svm(matrix, np.where(targets[:, label], 1.0, -1.0), costs, scales[label])
 
         if targets.shape[1] == 2 and not problem.multilabel:
             weights, bias = fit(1)

@@ -12,11 +12,15 @@ def fit_calibration(scores: np.ndarray, truth: np.ndarray, multilabel: bool) -> 
     classes = truth.shape[1]
     if not multilabel:
         return Calibration(np.full(classes, _temperature(scores, truth)), np.zeros(classes))
-    thresholds = np.array([_threshold(scores[:, at], truth[:, at]) for at in range(classes)])
+    thresholds = fit_thresholds(scores, truth)
     margins = (scores - thresholds).T[..., None] * [0, 1]
     sides = np.stack([~truth.T, truth.T], -1)
     scales = np.array([_temperature(*pair) for pair in zip(margins, sides, strict=True)])
     return Calibration(scales, -scales * thresholds)
+
+
+def fit_thresholds(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return np.array([_threshold(*label) for label in zip(scores.T, truth.T, strict=True)])
 
 
 def _temperature(scores: np.ndarray, truth: np.ndarray) -> float:

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 import textklas
 from textklas.classifiers import classifier_type, resolve_config
@@ -25,6 +26,7 @@ from textklas.training.workbench import Fitted, Workbench, held_out_rows
 FOLDS = 5
 _FEWEST_ROWS = 30  # With fewer, tuning and calibration would only fit noise.
 _ENOUGH_HELD_OUT = 2_000
+_LONG_TEXT_TOKENS = 120
 _COMMON_WORDS, _COMMON_TEXTS = 50_000, 3
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "PySastrawi", "nltk")
 
@@ -54,6 +56,7 @@ def choose_and_fit(
 ) -> Outcome:
     """Fit on `rows`, choosing the settings not `pinned` on `valid`, or else on folds of `rows`."""
     examples, reads_text = bench.examples, classifier_type(config.classifier).reads_text
+    config = _for_length(bench, config, pinned, rows)
     calibration = Calibration.none(len(examples.classes))
     if valid is not None and len(valid):
         folds, chosen_on = [Fold(rows, valid)], f"{len(valid):,} validation rows"
@@ -93,6 +96,18 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
     }
     scorer = Scorer(language, extractor, classifier, _common_words(bench, outcome.rows))
     return Model(scorer, bench.examples.classes, outcome.calibration, info)
+
+
+def _for_length(
+    bench: Workbench, config: Config, pinned: Collection[str], rows: np.ndarray
+) -> Config:
+    if (
+        np.median(np.diff(bench.corpus.found.offsets)[rows]) < _LONG_TEXT_TOKENS
+        or not config.word_ngrams
+    ):
+        return config
+    defaults = classifier_type(config.classifier).long_text_defaults
+    return replace(config, **{key: value for key, value in defaults.items() if key not in pinned})
 
 
 def _inner_folds(bench: Workbench, config: Config, rows: np.ndarray) -> list[Fold]:

@@ -10,6 +10,7 @@ from textklas.classifiers import classifier_type
 from textklas.config import Config
 from textklas.metrics import decide, macro_f1
 from textklas.progress import progress
+from textklas.training.calibrating import fit_thresholds
 from textklas.training.splits import Fold
 from textklas.training.workbench import Workbench, held_out_rows
 
@@ -40,11 +41,11 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
                 if value not in tried:
                     tried[value] = bench.held_out_scores(replace(config, **{key: value}), folds)
                 advance(1)
-            decided = {value: decide(scores, multilabel) for value, scores in tried.items()}
+            decided = {value: _decide(scores, truth, multilabel) for value, scores in tried.items()}
             f1 = {value: macro_f1(truth, predicted) for value, predicted in decided.items()}
             chosen = max(f1, key=f1.__getitem__)
             # One standard error of a paired difference in accuracy.
-            noise = np.sqrt((decided[chosen] != decided[current]).any(1).sum()) / len(truth)
+            noise = np.sqrt((decided[chosen] != decided[current]).sum() / 2) / max(truth.sum(), 1)
             if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
                 chosen = current
             config, best = replace(config, **{key: chosen}), tried[chosen]
@@ -53,3 +54,7 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
                 for value in sorted(f1)
             ]
     return Tuned(config, best, trials)
+
+
+def _decide(scores: np.ndarray, truth: np.ndarray, multilabel: bool) -> np.ndarray:
+    return decide(scores - fit_thresholds(scores, truth) if multilabel else scores, multilabel)

@@ -1,0 +1,104 @@
+"""An explanation, as data, as text for a terminal and as HTML for a notebook."""
+
+import io
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Word:
+    """`text[start:end]` of the original. `share` is the one of `shares` for the explained label."""
+
+    text: str
+    start: int
+    end: int
+    tokens: list[str]
+    share: float
+    shares: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A table with the notes that go under it."""
+
+    title: str
+    header: list[str] = field(default_factory=list)
+    rows: list[list[Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def numeric(self) -> list[bool]:
+        columns = zip(*self.rows, strict=True)
+        return [any(isinstance(cell, int | float) for cell in column) for column in columns]
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """`predicted` and `confidence` are those of `Model.tag`; None for a text with no tokens.
+
+    `label` is the likeliest class, which each word's `share` is for. `details` depends on the
+    classifier, as docs/explain.md lists.
+    """
+
+    text: str
+    classifier: str
+    predicted: Any
+    confidence: float | None
+    probabilities: dict[str, float]
+    label: str | None
+    words: list[Word]
+    details: dict[str, Any]
+    sections: list[Section]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return plain values that `json.dumps` takes, with the details at the top level."""
+        fields = asdict(self)
+        del fields["sections"]
+        details = fields.pop("details")
+        return fields | details
+
+    def headline(self) -> str:
+        label = "no label" if self.predicted in (None, "") else self.predicted
+        sureness = "" if self.confidence is None else f"confidence {self.confidence:.4f}, "
+        return f"{label} ({sureness}{self.classifier})"
+
+    def __repr__(self) -> str:
+        return "\n\n".join([_cell(self.headline()), *map(_as_text, self.sections)])
+
+    def _repr_html_(self) -> str:
+        strongest = max((abs(word.share) for word in self.words), default=0) or 1
+        return _template().render(explanation=self, strongest=strongest, cell=_cell)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:z.4f}"
+    text = ", ".join(value) if isinstance(value, list) else str(value)
+    # Control characters in a user's text could steer the terminal.
+    return "".join(c if c.isprintable() or c == "\u200d" else " " for c in text)
+
+
+def _as_text(section: Section) -> str:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table, page = Table(box=None, pad_edge=False), io.StringIO()
+    for name, numeric in zip(section.header, section.numeric(), strict=False):
+        justify: Any = "right" if numeric else "left"
+        table.add_column(Text(_cell(name)), justify=justify, max_width=60, overflow="fold")
+    for row in section.rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    # Rich knows how wide emoji are. It must only lay the table out, even in a notebook.
+    Console(file=page, width=10_000, color_system=None, force_jupyter=False).print(table)
+    lines = [section.title, *page.getvalue().splitlines(), *map(_cell, section.notes)]
+    return "\n".join(line.rstrip() for line in lines if line.strip())
+
+
+@cache
+def _template() -> Any:
+    from jinja2 import Template
+
+    source = Path(__file__).with_name("explanation.html").read_text(encoding="utf-8")
+    return Template(source, autoescape=True, trim_blocks=True)

@@ -1,0 +1,62 @@
+"""The nearest training rows, what they share with the text, and their vote."""
+
+import numpy as np
+
+from textklas.explain.case import Case, Reasons
+from textklas.explain.explanation import Section
+from textklas.model.model import LABEL_SEPARATOR
+
+_MOST_SHARED = 6
+
+
+def reasons(case: Case) -> Reasons:
+    knn, trace, cosine = case.classifier, case.trace, case.model.config.metric == "cosine"
+    rows, distances, votes = (array[0] for array in knn.vote(trace.matrix))
+    rows, distances, votes = rows[rows >= 0], distances[rows >= 0], votes[rows >= 0]
+    votes, targets = votes / votes.sum(), knn.targets[rows]
+    columns, values = trace.features()
+    overlaps = knn.matrix[rows][:, columns].toarray() * values
+    neighbours = [
+        {
+            "row": int(knn.parts["rows"][row]) + 1,
+            "label": LABEL_SEPARATOR.join(np.array(case.classes)[targets[at]]),
+            "similarity" if cosine else "distance": float(nearness),
+            "vote": float(votes[at]),
+            "shared": _shared(case, columns, overlaps[at]),
+        }
+        for at, (row, nearness) in enumerate(
+            zip(rows, 1 - distances if cosine else distances, strict=True)
+        )
+    ]
+    # A neighbour's vote, for its own classes and against the rest, goes to the words it shares.
+    parts = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1e-12)
+    shares = trace.word_shares(columns, parts.T @ (votes[:, None] * np.where(targets, 1, -1)))
+    details = {"neighbours": neighbours, "vote": case.by_class(votes @ targets)}
+    if not neighbours:
+        note = "No training row shares a feature with this text, so the class sizes decide."
+        return Reasons(shares, details, [Section("No neighbours", notes=[note])])
+    listing = Section(
+        f"The {len(rows)} nearest training rows",
+        list(neighbours[0]),
+        [list(neighbour.values()) for neighbour in neighbours],
+        ["Rows are counted from 1 among those that the model was fitted on."],
+    )
+    tally = [(["neighbours"], targets.sum(0)), (["share of the vote"], votes @ targets)]
+    return Reasons(shares, details, [listing, case.table("The vote", [""], tally, _notes(case))])
+
+
+def _shared(case: Case, columns: np.ndarray, overlaps: np.ndarray) -> list[str | None]:
+    """Name the features that count most."""
+    best = np.argsort(-overlaps, kind="stable")[:_MOST_SHARED]
+    return list(dict.fromkeys(map(case.trace.origins.name, columns[best[overlaps[best] > 0]])))
+
+
+def _notes(case: Case) -> list[str]:
+    config = case.model.config
+    if config.votes == "plain":
+        rule = "Each neighbour has one vote; the nearest breaks a tie."
+    elif config.balance and not case.model.multilabel:
+        rule = "A nearer neighbour has a larger vote, and so has one from a smaller class."
+    else:
+        rule = "A nearer neighbour has a larger vote."
+    return [rule, *case.calibration_notes("the vote")]

@@ -196,5 +196,6 @@ def test_loading_and_predicting_import_neither_scikit_learn_nor_nltk(
 ):
     shutil.copy(posts_model_file, tmp_path)
     for name in ("nb", "knn", "svm", "logreg", "tree"):
-        TextClassifier(name, config="skripsi", tune=False).fit(*topics).save(tmp_path / name)
+        config = "skripsi" if name == "nb" else None
+        TextClassifier(name, config=config, tune=False).fit(*topics).save(tmp_path / name)
     assert python("-c", LIGHT_LOAD, *tmp_path.iterdir()).strip() == "[]"

@@ -43,6 +43,7 @@ def encoder(tmp_path_factory, topics):
         num_attention_heads=2,
         intermediate_size=32,
         max_position_embeddings=32,
+        initializer_range=0.06,
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
     )

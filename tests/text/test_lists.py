@@ -28,17 +28,22 @@ CHANGES = [
 ]
 
 
-@pytest.mark.parametrize("stemmer", ["textklas", "sastrawi"])
 @pytest.mark.parametrize(("key", "inline", "content", "text", "before", "after"), CHANGES)
 def test_user_list_works_inline_and_from_a_file(
-    preprocessor, tmp_path, stemmer, key, inline, content, text, before, after
+    preprocessor, tmp_path, key, inline, content, text, before, after
 ):
     stopwords = key == "remove_stopwords"
-    assert preprocessor(stemmer=stemmer, stopwords=stopwords).tokens(text) == before.split()
-    settings = {"stemmer": stemmer} | ({"stopwords": True} if stopwords else {})
+    assert preprocessor(stopwords=stopwords).tokens(text) == before.split()
+    settings = {"stopwords": True} if stopwords else {}
     (tmp_path / "words.txt").write_bytes(content.encode())
     for given in (inline, tmp_path / "words.txt"):
         assert Preprocessor(settings | {key: given}).tokens(text) == after.split()
+
+
+def test_user_roots_and_protected_words_reach_sastrawi_too():
+    lists = {"add_roots": ["zumbar"], "remove_roots": ["sapu"], "protected_words": ["makanan"]}
+    tokens = Preprocessor({"stemmer": "sastrawi", **lists}).tokens("dizumbarkan disapu makanan")
+    assert tokens == ["zumbar", "disapu", "makanan"]
 
 
 def test_lists_beside_a_config_are_saved_in_the_model(tmp_path, topics):

@@ -1,0 +1,143 @@
+"""The kinds of chart in reports on models. Each draws on the axes that it is given."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from textklas.reports.blocks import Chart, Label
+from textklas.reports.colours import ACCENT, INK, SECOND
+from textklas.reports.drawing import FONT, has_glyphs, legend, lettering, scale
+from textklas.reports.wordings import Wording
+
+MOST_BARS = 25
+_MOST_WRITTEN_CELLS = 12
+
+
+def bar_chart(
+    key: str,
+    labels: Sequence[Label],
+    values: Sequence[Any],
+    title: str,
+    ranges: Sequence[Sequence[float]] = (),
+    subject: str = "",
+) -> Chart:
+    """A bar a label. Scores have `ranges`, a low and a high end each; counts have none."""
+
+    def draw(axes: Axes, say: Wording) -> None:
+        places = range(len(labels))
+        axes.barh(places, values, 0.62, color=[label.colour for label in labels])
+        ends = values
+        if len(ranges):
+            starts, ends = zip(*ranges, strict=True)
+            axes.hlines(places, starts, ends, color=INK)
+            axes.set_xticks(np.linspace(0, 1, 6))
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        for place, value, end in zip(places, values, ends, strict=True):
+            axes.text(max(end, value), place, f" {say.text(value)}", va="center", fontsize=9)
+        axes.set_yticks(places, [lettering(label.name) for label in labels])
+        axes.set(xlim=(0, 1.2 * max(*ends, 1)), ylim=(len(labels) - 0.4, -0.6))
+        scale(axes, "x", say, say.heading(title), ".1f" if len(ranges) else ",.0f")
+
+    return Chart(
+        key, draw, subject, height=max(3.1 if len(ranges) else 2.2, 0.9 + 0.28 * len(labels))
+    )
+
+
+def confusion_chart(labels: Sequence[Label], counts: np.ndarray) -> Chart:
+    """The shade is the share of the row, so that small classes show too."""
+
+    def draw(axes: Axes, say: Wording) -> None:
+        shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+        names = [lettering(label.name, 14) for label in labels if len(labels) <= MOST_BARS]
+        slanted = sum(map(len, names)) > 30
+        turn: dict[str, Any] = {"rotation": 45, "ha": "right"} if slanted else {}
+        size = 9 if len(labels) <= _MOST_WRITTEN_CELLS else 6
+        axes.set_xticks(range(len(names)), names, fontsize=size, rotation_mode="anchor", **turn)
+        axes.set_yticks(range(len(names)), names, fontsize=size)
+        axes.set_xlabel(say.heading("predicted"), fontsize=9.5)
+        axes.set_ylabel(say.heading("true"), fontsize=9.5)
+        style: dict[str, Any] = {"ha": "center", "va": "center", "size": 11 - len(labels) / 2.5}
+        for row, column in np.ndindex(counts.shape) if len(labels) <= _MOST_WRITTEN_CELLS else ():
+            ink = "white" if shares[row, column] > 0.55 else INK
+            axes.text(column, row, say.text(int(counts[row, column])), color=ink, **style)
+
+    return Chart("confusion", draw, height=3.1 if len(labels) < 5 else 4.2)
+
+
+def learning_chart(rows: Sequence[int], scores: Mapping[str, Sequence[float]]) -> Chart:
+    def draw(axes: Axes, say: Wording) -> None:
+        lines = [
+            axes.plot(rows, values, style, color=colour)[0]
+            for values, style, colour in zip(
+                scores.values(), ("s--", "o-"), (SECOND, ACCENT), strict=True
+            )
+        ]
+        legend(axes, lines, list(map(say.heading, scores)))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        scale(axes, "x", say, say.heading("fitted_rows"), ",.0f")
+        scale(axes, "y", say, say.heading("macro_f1"), ".3f")
+
+    return Chart("learning", draw)
+
+
+def tuning_chart(setting: str, trials: Sequence[Mapping[str, Any]]) -> Chart:
+    """Values are spaced evenly, since they are mostly tried in multiples."""
+
+    def draw(axes: Axes, say: Wording) -> None:
+        scores, places = [trial["macro_f1"] for trial in trials], range(len(trials))
+        axes.plot(places, scores, "o-", color=ACCENT)
+        chosen = [trial["chosen"] for trial in trials].index(True)
+        ring = axes.plot(chosen, scores[chosen], "o", ms=13, mfc="none", mew=2, color=SECOND)
+        legend(axes, ring, [say.heading("chosen")])
+        axes.set_xticks(places, [say.number(trial["value"], "g") for trial in trials])
+        axes.set_xlabel(setting, fontsize=9.5)
+        axes.margins(0.08, 0.15)
+        scale(axes, "y", say, say.heading("macro_f1"), ".3f")
+
+    return Chart("tuning", draw, setting)
+
+
+def calibration_chart(bins: Sequence[Mapping[str, float]]) -> Chart:
+    def draw(axes: Axes, say: Wording) -> None:
+        confidence, accuracy, rows = (
+            np.array([each[key] for each in bins]) for key in ("confidence", "accuracy", "rows")
+        )
+        ideal = axes.plot([0, 1], [0, 1], ":", color=INK, linewidth=1)
+        model = axes.plot(confidence, accuracy, color=ACCENT)
+        axes.scatter(confidence, accuracy, 12 + 140 * rows / rows.max(), color=ACCENT)
+        legend(axes, [*model, *ideal], [say.heading("model"), say.heading("ideal")])
+        scale(axes, "x", say, say.heading("confidence"), ".0%")
+        scale(axes, "y", say, say.heading("accuracy"), ".0%")
+
+    return Chart("calibration", draw)
+
+
+def cloud_charts(label: Label, weights: Mapping[str, float]) -> list[Chart]:
+    """One cloud, or none if no word can be drawn. Emoji that the font lacks are left out."""
+    words = {word: weight for word, weight in weights.items() if has_glyphs(word)}
+    return [Chart("cloud", partial(_cloud, label, words), label.name, 2.4)] if words else []
+
+
+def _cloud(label: Label, words: Mapping[str, float], axes: Axes, say: Wording) -> None:
+    from wordcloud import WordCloud
+
+    cloud = WordCloud(
+        FONT,
+        width=400,
+        height=200,
+        scale=2.4,
+        margin=4,
+        max_font_size=52,
+        prefer_horizontal=1,
+        background_color="white",
+        color_func=lambda *_, **__: label.colour,
+        random_state=0,
+    )
+    axes.imshow(cloud.generate_from_frequencies(words).to_array(), interpolation="none")
+    axes.set_axis_off()

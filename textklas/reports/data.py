@@ -1,0 +1,81 @@
+"""The sections that say what went in: the rows, the settings and the libraries."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from textklas.data.dataset import Dataset
+from textklas.reports.blocks import Label, Phrase, Section, Share, Table, clipped, facts, file_names
+from textklas.reports.charts import MOST_BARS, bar_chart
+from textklas.reports.colours import largest
+
+
+def data_section(
+    dataset: Dataset,
+    labels: list[Label],
+    parts: Mapping[str, np.ndarray],
+    details: Mapping[str, Any],
+) -> Section:
+    """`parts` holds the label flags of the rows of each part of the split."""
+    flags = np.vstack(list(parts.values()))
+    sizes = flags.sum(0).tolist()
+    split = {name: part.sum(0).tolist() for name, part in parts.items() if len(parts) > 1}
+    rows = [
+        [label, sizes[at], Share(sizes[at] / len(flags)), *(part[at] for part in split.values())]
+        for at, label in enumerate(labels)
+    ]
+    shown = charted(sizes)
+    read = {
+        "source": file_names(dataset.name),
+        "text_columns": " + ".join(dataset.text_columns),
+        "labelled_rows": len(dataset.examples),
+        "no_text": dataset.skipped_no_text,
+        "no_label": dataset.skipped_no_label,
+    }
+    return Section(
+        "data",
+        [
+            facts("data", read | dict(details)),
+            [
+                bar_chart(
+                    "balance" if len(shown) == len(labels) else "balance_largest",
+                    [labels[at] for at in shown],
+                    [sizes[at] for at in shown],
+                    "rows",
+                )
+            ],
+            Table(
+                "balance",
+                ["label", "rows", "share", *split],
+                rows,
+                Phrase("note.multilabel") if dataset.examples.multilabel else None,
+                folded=len(rows) > MOST_BARS,
+            ),
+        ],
+    )
+
+
+def charted(sizes: list[int]) -> list[int]:
+    """Return the classes that a bar chart has room for, in their own order."""
+    return sorted(largest(sizes, MOST_BARS).tolist())
+
+
+def count_repeats(fingerprints: np.ndarray) -> int:
+    return len(fingerprints) - len(np.unique(fingerprints))
+
+
+def setup_section(settings: Mapping[str, Any], versions: Mapping[str, str]) -> Section:
+    """Values are written as in a config file, so that they can be copied into one."""
+    written = [
+        [key, clipped(json.dumps(value, ensure_ascii=False), 2_000)]
+        for key, value in settings.items()
+    ]
+    return Section(
+        "setup",
+        [
+            Table("config", ["setting", "value"], written),
+            Table("versions", ["library", "version"], list(versions.items())),
+        ],
+    )

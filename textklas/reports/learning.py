@@ -1,0 +1,114 @@
+"""The sections on how the model came about: the settings tried, and the learning curve."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textklas.errors import DataError
+from textklas.metrics import decide, macro_f1
+from textklas.progress import progress
+from textklas.reports.blocks import Phrase, Plain, Section, Table
+from textklas.reports.charts import learning_chart, tuning_chart
+from textklas.training.run import TrainingRun
+from textklas.training.workbench import Fitted
+
+_SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
+_HELD_OUT, _MOST_SCORED = 0.2, 2_000
+# Rules of thumb, in macro-F1, which the page states.
+_WIDE_GAP, _LOW_SCORE, _CLEAR_GAIN = 0.1, 0.75, 0.01
+
+
+class Point(NamedTuple):
+    """Macro-F1 after fitting on `rows` rows: on those rows, and on held-out ones."""
+
+    rows: int
+    seen: float
+    held_out: float
+
+
+def tuning_section(info: Mapping[str, Any]) -> Section:
+    if not (trials := info.get("tuning")):
+        return Section("tuning", [])
+    curves: dict[str, list[Any]] = {}
+    for trial in trials:
+        if type(trial["value"]) in (int, float):
+            curves.setdefault(trial["setting"], []).append(trial)
+    rows = [
+        [t["setting"], _value(t["value"]), t["macro_f1"], "✓" if t["chosen"] else None]
+        for t in trials
+    ]
+    on_folds = "folds" in info["chosen_on"]
+    return Section(
+        "tuning",
+        [
+            Phrase("text.tuning", on=Phrase("text.on_folds" if on_folds else "text.on_valid")),
+            [tuning_chart(setting, tried) for setting, tried in curves.items() if len(tried) > 2],
+            Table("tuning", ["setting", "value", "macro_f1", "chosen"], rows),
+        ],
+    )
+
+
+def learning_section(run: TrainingRun) -> Section:
+    if run.model.scorer.extractor is None:
+        return Section("learning", [Phrase("text.learning_too_slow")])
+    if len(points := learning_curve(run)) < 3:
+        return Section("learning", [Phrase("text.learning_too_few")])
+    rows, seen, held_out = zip(*points, strict=True)
+    on = Phrase("text.on_valid" if len(run.rows["valid"]) else "text.on_fifth")
+    note = Phrase(
+        "note.learning", gap=Plain(_WIDE_GAP), low=Plain(_LOW_SCORE), gain=Plain(_CLEAR_GAIN)
+    )
+    return Section(
+        "learning",
+        [
+            Phrase("text.learning", on=on),
+            *readings(points),
+            [learning_chart(rows, {"seen": seen, "held_out": held_out})],
+            Table("learning", ["fitted_rows", "seen", "held_out"], points, note),
+        ],
+    )
+
+
+def learning_curve(run: TrainingRun) -> list[Point]:
+    """Fit the chosen settings on growing shares of the training rows. Test rows play no part."""
+    bench, rows, held_out = run.bench, run.rows["train"], run.rows["valid"]
+    if not len(held_out):
+        aside = bench.places(rows) >= 1 - _HELD_OUT
+        rows, held_out = rows[~aside], rows[aside]
+    if not (len(rows) and len(held_out)):
+        return []
+
+    def score(fitted: Fitted, scored: np.ndarray) -> float:
+        logits = run.model.calibration.apply(bench.scores(fitted, scored))
+        return macro_f1(bench.examples.targets[scored], decide(logits, bench.examples.multilabel))
+
+    places, points = bench.places(rows), []
+    parts = {len(part): part for part in (rows[places < share] for share in _SHARES)}
+    with progress("Learning curve", len(parts)) as advance:
+        for size, part in parts.items():
+            advance(1)
+            try:
+                fitted = bench.fit(run.model.config, part)
+            except DataError:  # So few rows may leave no feature.
+                continue
+            seen = np.random.default_rng(bench.seed).permutation(part)[:_MOST_SCORED]
+            points.append(Point(size, score(fitted, seen), score(fitted, held_out)))
+    return points
+
+
+def readings(points: list[Point]) -> list[Phrase]:
+    """Say how well the model fits, and whether more rows would help."""
+    last = points[-1]
+    half = min(points[:-1], key=lambda point: abs(point.rows - last.rows / 2))
+    gap, gain = last.seen - last.held_out, last.held_out - half.held_out
+    fit = "underfit" if last.seen < _LOW_SCORE else "overfit" if gap > _WIDE_GAP else "fits"
+    growth = "rising" if gain > _CLEAR_GAIN else "level"
+    return [
+        Phrase(f"reading.{fit}", seen=last.seen, held_out=last.held_out),
+        Phrase(f"reading.{growth}", gain=gain, before=half.rows, after=last.rows),
+    ]
+
+
+def _value(value: Any) -> Plain | str:
+    return Plain(value) if type(value) in (int, float) else str(value).lower()

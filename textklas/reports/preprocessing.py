@@ -1,0 +1,88 @@
+"""Worked examples: a few texts after each step, and the weights of their words."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from textklas.compiled.index import find_all
+from textklas.compiled.strings import unpack
+from textklas.features.counts import Bags
+from textklas.features.vocabulary import Vocabulary
+from textklas.model.model import Model
+from textklas.reports.blocks import Phrase, Section, Table, clipped
+from textklas.reports.words import spell_each
+from textklas.text.corpus import Corpus
+from textklas.text.steps import Tokeniser
+
+_SAMPLES, _CANDIDATES, _LIKED_LENGTH, _MOST_TERMS = 3, 200, 80, 12
+
+
+def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]:
+    if model.scorer.extractor is None:
+        return [Section("preprocessing", [Phrase("text.no_preprocessing")])]
+    tokeniser = Tokeniser(model.scorer.language)
+    samples = _samples(tokeniser, texts, seed)
+    names = [Phrase("text.sample", number=at + 1) for at in range(len(samples))]
+    steps = {"original": samples, **tokeniser.steps(samples)}
+    rows = [
+        [name, Phrase(f"step.{step}"), clipped(results[at])]
+        for at, name in enumerate(names)
+        for step, results in steps.items()
+    ]
+    table = Table("steps", ["sample", "step", "result"], rows, Phrase("note.steps"), grouped=True)
+    return [Section("preprocessing", [table]), _weights(model, samples[:2], names[:2])]
+
+
+def _samples(tokeniser: Tokeniser, texts: list[str], seed: int) -> list[str]:
+    """Prefer short texts that many steps change, since they show the most."""
+    drawn = np.random.default_rng(seed).permutation(len(texts))[:_CANDIDATES]
+    distinct = dict.fromkeys(texts[at] for at in drawn)
+    short = sorted(distinct, key=lambda text: abs(len(text) - _LIKED_LENGTH))[: _CANDIDATES // 5]
+    changes = [len(set(row)) for row in zip(short, *tokeniser.steps(short).values(), strict=True)]
+    return [short[at] for at in np.argsort(np.negative(changes), kind="stable")[:_SAMPLES]]
+
+
+def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
+    config, extractor = model.config, model.scorer.extractor
+    if not (extractor and config.word_ngrams):
+        return Section("weights", [Phrase("text.no_words")])
+    vocabulary, corpus = extractor.vocabulary, Corpus(model.scorer.language, samples)
+    bags = Bags(extractor.recipe, corpus.lexicon.words, corpus.tokens(config))
+    terms = unpack(spell_each(corpus.lexicon.words, bags.distinct, config))
+    # A token's first key is that of its term.
+    columns = find_all(vocabulary.index, bags.of_words.items[bags.of_words.offsets[:-1]])
+    counts = bags.counts(vocabulary.index)
+    inputs = vocabulary.weigh(counts.copy())
+    is_tfidf = config.features == "tfidf"
+    damped = config.sublinear_tf and config.features != "onehot"
+    idf = Vocabulary(
+        replace(config, features="tfidf"), vocabulary.keys, vocabulary.frequencies, vocabulary.texts
+    ).scales
+    rows = []
+    for at, name in enumerate(names):
+        tokens = bags.tokens.items[bags.tokens.offsets[at] : bags.tokens.offsets[at + 1]]
+        known = {terms[token]: columns[token] for token in tokens if columns[token] >= 0}
+        for term, column in list(known.items())[:_MOST_TERMS]:
+            tf, df = int(counts[at, column]), int(vocabulary.frequencies[column])
+            product = (1 + np.log(tf) if damped else tf) * idf[column]
+            numbers = map(float, (idf[column], product, inputs[at, column]))
+            rows.append([name, term, tf, df, *numbers])
+    formula = Phrase(
+        "text.formula",
+        texts=vocabulary.texts,
+        idf=Phrase(f"formula.{config.idf}"),
+        tf=Phrase("formula.sublinear" if damped else "formula.linear"),
+    )
+    return Section(
+        "weights",
+        [
+            formula,
+            Phrase(f"formula.{config.norm if is_tfidf else config.features}"),
+            Table(
+                "weights",
+                ["sample", "term", "tf", "df", "idf", "tfidf", "input"],
+                rows,
+                Phrase("note.weights", most=_MOST_TERMS, features=len(vocabulary.keys)),
+                grouped=True,
+            ),
+        ],
+    )

@@ -1,6 +1,7 @@
 """The classifier as a scikit-learn estimator."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import ConfigSource, read_settings
 from textklas.model.model import Model
-from textklas.training.evaluation import evaluate
+from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.examples import Examples
 from textklas.training.fitting import fit_model
 
@@ -62,13 +63,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> float:
         """Return the accuracy: the share of texts whose labels are all right."""
-        result = evaluate(self._model(), Examples.of(texts, labels))
+        result = self._evaluation(texts, labels)
         right = (result.examples.targets == result.predicted).all(1)
         return float(np.average(right, weights=sample_weight))
 
     def evaluate(self, texts: Iterable[str], labels: Any) -> dict[str, Any]:
         """Return the scores that `textklas evaluate --json` gives under `test`."""
-        return evaluate(self._model(), Examples.of(texts, labels)).scores
+        return self._evaluation(texts, labels).scores
 
     def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
         return self._model().tag(texts, min_confidence)
@@ -78,6 +79,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def save(self, path: str | Path) -> None:
         self._model().save(path)
+
+    def _evaluation(self, texts: Iterable[str], labels: Any) -> Evaluation:
+        model, examples = self._model(), Examples.of(texts, labels)
+        if examples.multilabel and examples.classes == list(range(len(self.classes_))):
+            examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
+        return evaluate(model, examples)
 
     def _model(self) -> Model:
         check_is_fitted(self)

@@ -6,7 +6,7 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.features.ngrams import MOST_KEYS_A_WORD, Recipe, phrase_keys, word_keys
+from textklas.features.ngrams import ROOM_A_WORD, Recipe, phrase_keys, word_keys
 from textklas.text.scanner import Rows
 from textklas.text.tokens import FIRST
 from textklas.text.words import Words, padded
@@ -22,7 +22,7 @@ class Bags:
         self.of_words = Rows(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
         listed = 0
         while listed < len(self.distinct):
-            room = 2 * len(self.of_words.items) + 24 * len(self.distinct) + MOST_KEYS_A_WORD
+            room = 2 * len(self.of_words.items) + 24 * len(self.distinct) + ROOM_A_WORD
             self.of_words = self.of_words._replace(items=padded(self.of_words.items, room))
             listed = _list_word_keys(recipe, words, self.distinct, listed, self.of_words)
         width = max(recipe.word_ngrams - 1, 0)
@@ -57,7 +57,7 @@ class Bags:
 @kernel
 def _list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, at: int, keys: Rows) -> int:
     """List from `tokens[at]` on while there is room, and return the first token not listed."""
-    while at < len(tokens) and keys.offsets[at] + MOST_KEYS_A_WORD <= len(keys.items):
+    while at < len(tokens) and keys.offsets[at] + ROOM_A_WORD <= len(keys.items):
         used = keys.offsets[at]
         keys.offsets[at + 1] = used + word_keys(recipe, words, tokens[at], keys.items[used:])
         at += 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, join_keys
 from textklas.compiled.jit import inline, inner
-from textklas.compiled.strings import keys_of, pack
+from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
 from textklas.text.tokens import FIRST, NEGATED, WORD_SHIFT
 from textklas.text.words import STEM, Words
@@ -16,9 +16,10 @@ from textklas.text.words import STEM, Words
 WORD, PHRASE, CONCEPT, PIECE = range(4)
 KIND_BITS = 3
 
-_PIECE_BYTES = 48  # Character n-grams come from a word's first bytes only.
+_PIECE_CHARACTERS = 40  # Character n-grams come from a word's beginning only.
 _MOST_CONCEPTS = 63
-MOST_KEYS_A_WORD = 1 + _MOST_CONCEPTS + 8 * (_PIECE_BYTES + 2)
+_MOST_KEYS = 2 + _MOST_CONCEPTS + 8 * (_PIECE_CHARACTERS + 2)
+ROOM_A_WORD = _MOST_KEYS + _PIECE_CHARACTERS + 10  # Its characters are laid out behind its keys.
 _BLANK = ord(" ")
 _NEGATION = 0x2545F4914F6CDD1D
 
@@ -62,7 +63,7 @@ def _tagged(key: int, kind: int) -> int:
 def _term_key(recipe: Recipe, words: Words, token: int) -> int:
     word = np.uint32(token >> WORD_SHIFT)
     term = np.uint32(words.facts[word, STEM]) if recipe.stemmed else word
-    return words.keys[term] ^ (_NEGATION if token & NEGATED else 0)
+    return words.keys[term] ^ _NEGATION * (token & NEGATED != 0)
 
 
 @inner
@@ -85,28 +86,25 @@ def word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int:
         if groups >> group & 1:
             out[count], count = concept_key(group, negation != 0), count + 1
         group += 1
-    start = words.offsets[word]
-    end = min(words.offsets[word + 1], start + _PIECE_BYTES)
-    for first in range(start - 1, end + 1):
-        if not _is_inside_character(words.data, first, start, end):
-            key, length, at = EMPTY_KEY ^ negation, 0, first
-            while at <= end and length < recipe.longest_piece:
-                key, at = extend_key(key, words.data[at] if start <= at < end else _BLANK), at + 1
-                if not _is_inside_character(words.data, at, start, end):
-                    length += 1
-                    if length >= recipe.shortest_piece:
-                        out[count], count = _tagged(key, PIECE), count + 1
+    if not recipe.longest_piece:
+        return count
+    characters, at, size = out[_MOST_KEYS:], words.offsets[word], 1
+    while at < words.offsets[word + 1] and size <= _PIECE_CHARACTERS:
+        characters[size], at = code_at(words.data, at)
+        size += 1
+    characters[0] = characters[size] = _BLANK
+    for first in range(size + 1):
+        key = EMPTY_KEY ^ negation
+        for length in range(1, recipe.longest_piece + 1):
+            key = extend_key(key, characters[np.uint64(first + length - 1)])
+            out[np.uint64(count)] = _tagged(key, PIECE)
+            count += (length >= recipe.shortest_piece) & (first + length <= size + 1)
     return count
 
 
 @inline
 def concept_key(group: int, negated: bool) -> int:
     return _tagged(2 * group + negated, CONCEPT)
-
-
-@inline
-def _is_inside_character(data: np.ndarray, at: int, start: int, end: int) -> bool:
-    return start <= at < end and data[at] & 0xC0 == 0x80
 
 
 @inner
@@ -120,7 +118,9 @@ def phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, out: np.ndarra
         previous = 0
         for at in range(len(tokens)):
             term = _term_key(recipe, words, tokens[at])
-            whole = previous != 0 and not tokens[at] & FIRST
-            out[at * width + shorter] = _tagged(join_keys(previous, term), PHRASE) * whole
+            whole = (previous != 0) & (tokens[at] & FIRST == 0)
+            out[np.uint64(at * width + shorter)] = (
+                _tagged(join_keys(previous, term), PHRASE) * whole
+            )
             previous = out[at * width + shorter - 1] if shorter else term
     return len(tokens) * width

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from textklas.classifiers.base import Hyperplanes
-from textklas.compiled.index import Index, find
-from textklas.compiled.jit import inline, inner, kernel
+from textklas.compiled.index import Index, find_each
+from textklas.compiled.jit import inline, kernel
 from textklas.features.extractor import Extractor
 from textklas.features.ngrams import (
     KIND_BITS,
-    MOST_KEYS_A_WORD,
+    ROOM_A_WORD,
     PIECE,
     Recipe,
     phrase_keys,
@@ -22,11 +22,11 @@ from textklas.text.scanner import Rows
 from textklas.text.words import Words, padded
 
 _LANES = 4  # Rows are summed this many columns at a time.
-_MOST_BYTES = 2**26
+_FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
 
 
 class Table(NamedTuple):
-    """A row for each feature: its scaled weights, then its squared scale. The last row is zero."""
+    """After a row of zeros, a row for each feature: its scaled weights, then its squared scale."""
 
     keys: np.ndarray
     slots: np.ndarray
@@ -36,14 +36,16 @@ class Table(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Row `places[token >> 1]` sums a token's word features, then its character n-grams.
+    """Row `places[token >> 1]` sums a token's word features, then any character n-grams.
 
     Row 0 is scratch space, and place 0, the sentence boundary's, counts the rows in use.
+    `keys` and `columns` are scratch space too.
     """
 
     places: np.ndarray
     rows: np.ndarray
     keys: np.ndarray
+    columns: np.ndarray
 
 
 def build_table(extractor: Extractor, classifier: Hyperplanes) -> Table:
@@ -52,8 +54,8 @@ def build_table(extractor: Extractor, classifier: Hyperplanes) -> Table:
     if weights.shape != (features, classes):
         raise ValueError("its weights do not match its vocabulary")
     rows = np.zeros((features + 1, (classes // _LANES + 1) * _LANES), weights.dtype)
-    np.multiply(weights, vocabulary.scales[:, None], out=rows[:-1, :classes])
-    rows[:-1, classes] = np.square(vocabulary.scales)
+    np.multiply(weights, vocabulary.scales[:, None], out=rows[1:, :classes])
+    rows[1:, classes] = np.square(vocabulary.scales)
     return Table(*vocabulary.index, rows, classifier.bias, int(vocabulary.normalised))
 
 
@@ -62,8 +64,9 @@ class Folder:
 
     def __init__(self, recipe: Recipe, table: Table) -> None:
         self.recipe, self.table = recipe, table
-        rows = np.zeros((1, 2 * table.rows.shape[1]), table.rows.dtype)
-        self.sums = Sums(np.ones(1, np.int32), rows, np.empty(MOST_KEYS_A_WORD, np.int64))
+        width = table.rows.shape[1] * (2 if recipe.longest_piece else 1)
+        rows = np.zeros((_FIRST_BYTES // table.rows.itemsize // width, width), table.rows.dtype)
+        self.sums = Sums(np.ones(1, np.int32), rows, *_scratch(ROOM_A_WORD))
 
     def is_full(self) -> bool:
         return self.sums.places.item(0) * self.sums.rows.strides[0] > _MOST_BYTES
@@ -73,79 +76,80 @@ class Folder:
         twin.sums = Sums(*(array.copy() for array in self.sums))
         return twin
 
-    def reserve(self, words: Words, tokens: int) -> None:
-        places, rows, keys = self.sums
-        needed = places.item(0) + min(tokens, 2 * words.counts.item(0))
-        phrases = tokens * (self.recipe.word_ngrams - 1)
-        if len(places) < 2 * len(words.keys) or len(rows) < needed or len(keys) < phrases:
-            self.sums = Sums(
-                padded(places, 2 * len(words.keys)),
-                rows if len(rows) >= needed else padded(rows[: places[0]], 2 * needed),
-                keys if len(keys) >= phrases else np.empty(2 * phrases, np.int64),
-            )
-
     def scores(self, words: Words, tokens: Rows) -> np.ndarray:
         """Return (texts, classes). This uses up `tokens`."""
-        self.reserve(words, tokens.offsets.item(-1))
+        sums, phrases = self.sums, len(tokens.items) * (self.recipe.word_ngrams - 1)
+        if len(sums.places) < 2 * len(words.keys) or len(sums.keys) < phrases:
+            places = padded(sums.places, 2 * len(words.keys))
+            self.sums = Sums(places, sums.rows, *_scratch(max(2 * phrases, len(sums.keys))))
         scores = np.empty((len(tokens.offsets) - 1, len(self.table.bias)))
-        _score(self.recipe, self.table, words, self.sums, tokens, scores)
+        while not _score(self.recipe, self.table, words, self.sums, tokens, scores):
+            self.sums = self.sums._replace(rows=padded(self.sums.rows, 2 * len(self.sums.rows)))
         return scores
+
+
+def _scratch(size: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.empty(size, np.int64), np.empty(size, np.int32)
 
 
 @kernel
 def _score(
     recipe: Recipe, table: Table, words: Words, sums: Sums, tokens: Rows, scores: np.ndarray
-) -> None:
-    items, offsets = tokens.items[: tokens.offsets[-1]], tokens.offsets
+) -> bool:
+    """Returns False, to be called again, if `sums` has no room for the new tokens."""
+    items, offsets, index = (
+        tokens.items[: tokens.offsets[-1]],
+        tokens.offsets,
+        Index(table.keys, table.slots),
+    )
     for token in items:
         if sums.places[np.uint32(token >> 1)] == 0:
+            if sums.places[0] == len(sums.rows):
+                return False
             _fold(recipe, table, words, sums, token)
-    # Whole-shard passes let the processor overlap the cache misses of many look-ups.
-    phrases = sums.keys[: phrase_keys(recipe, words, items, sums.keys)]
-    _look_up(table, phrases)
+    find_each(index, sums.keys[: phrase_keys(recipe, words, items, sums.keys)], sums.columns)
     for at in range(len(items)):
-        items[at] = sums.places[np.uint32(items[at] >> 1)]
+        items[at] = sums.places[np.uint32(items[at] >> 1)] - 1
     classes, width, total = len(table.bias), table.rows.shape[1], sums.rows[0]
     each = max(recipe.word_ngrams - 1, 0)
     for row in range(len(scores)):
+        start, end = offsets[row], offsets[row + 1]
         total[:] = 0
-        _add_rows(sums.rows, items[offsets[row] : offsets[row + 1]], total)
-        _add_rows(table.rows, phrases[offsets[row] * each : offsets[row + 1] * each], total)
-        of_words = inverse_root(total[classes]) if table.normalised else 1.0
-        of_pieces = inverse_root(total[width + classes]) if table.normalised else 1.0
+        _add_rows(sums.rows, items[start:end], total)
+        _add_rows(table.rows, sums.columns[start * each : end * each], total)
+        scores[row] = 0
+        for block in range(0, len(total), width):
+            scale = inverse_root(total[block + classes]) if table.normalised else 1.0
+            for label in range(classes):
+                scores[row, label] += total[block + label] * scale
         for label in range(classes):
-            score = total[label] * of_words + total[width + label] * of_pieces
-            scores[row, label] = score + table.bias[label]
+            scores[row, label] += table.bias[label]
+    return True
 
 
-@inner
+@inline
 def _fold(recipe: Recipe, table: Table, words: Words, sums: Sums, token: int) -> None:
     keys = sums.keys[: word_keys(recipe, words, token, sums.keys)]
     whole = 0
     while whole < len(keys) and keys[whole] & KIND_BITS != PIECE:
         whole += 1
-    _look_up(table, keys)
+    find_each(Index(table.keys, table.slots), keys, sums.columns)
     place = sums.places[token >> 1] = sums.places[0]
     sums.places[0] += 1
-    _add_rows(table.rows, keys[:whole], sums.rows[place])
-    _add_rows(table.rows, keys[whole:], sums.rows[place][table.rows.shape[1] :])
-
-
-@inline
-def _look_up(table: Table, keys: np.ndarray) -> None:
-    """Replace each key with its row; an unknown feature's -1 is the row of zeros."""
-    for at in range(len(keys)):
-        keys[at] = find(Index(table.keys, table.slots), keys[at])
+    _add_rows(table.rows, sums.columns[:whole], sums.rows[place])
+    if whole < len(keys):
+        _add_rows(
+            table.rows, sums.columns[whole : len(keys)], sums.rows[place][table.rows.shape[1] :]
+        )
 
 
 @inline
 def _add_rows(rows: np.ndarray, chosen: np.ndarray, total: np.ndarray) -> None:
+    """Add up `rows[chosen + 1]`. Unsigned indices spare a check for negative ones."""
     for lane in range(0, rows.shape[1], _LANES):
-        a = b = c = d = 0.0
+        i, j, k, m = np.uint64(lane), np.uint64(lane + 1), np.uint64(lane + 2), np.uint64(lane + 3)
+        a, b, c, d = total[i], total[j], total[k], total[m]
         for at in range(len(chosen)):
-            row = rows[chosen[at]][lane:]
-            a, b, c, d = a + row[0], b + row[1], c + row[2], d + row[3]
-        total[lane] += a
-        total[lane + 1] += b
-        total[lane + 2] += c
-        total[lane + 3] += d
+            row = np.uint32(chosen[at] + 1)
+            a, b, c, d = a + rows[row, i], b + rows[row, j], c + rows[row, k], d + rows[row, m]
+        total[i], total[j], total[k], total[m] = a, b, c, d

@@ -52,7 +52,8 @@ class Scorer:
         lexicon, folder = Lexicon(self.language), None
         if self.extractor and self._table:
             folder = Folder(self.extractor.recipe, self._table)
-            tokens = lexicon.read(pack([self.common_words]))
+            # PySastrawi would spend seconds on words that may never come.
+            tokens = lexicon.read(pack(["" if self.language.sastrawi else self.common_words]))
             folder.scores(lexicon.words, tokens)
         return _Worker(lexicon, folder)
 

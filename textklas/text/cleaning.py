@@ -52,8 +52,10 @@ def build_cleaner(alphabet: Alphabet, config: Config) -> Cleaner:
 
 
 def clean(cleaner: Cleaner, texts: Strings) -> Strings:
-    """Return the cleaned texts. One spare byte follows the last, for the scanner to look at."""
-    cleaned = Strings(np.empty(len(texts.data) + 1, np.uint8), np.empty_like(texts.offsets))
+    """Return the cleaned texts. Each ends in an added space, which spares the scanner a check."""
+    cleaned = Strings(
+        np.empty(len(texts.data) + len(texts.offsets), np.uint8), np.empty_like(texts.offsets)
+    )
     _clean(cleaner, texts, cleaned)
     return cleaned
 
@@ -75,7 +77,8 @@ def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings) -> None:
                 at, size = _rewrite(cleaner, data, at, out, size)
             else:
                 at, size = _markup(cleaner.steps, data, at, end, out, start, size)
-        cleaned.offsets[row] = size
+        out[size] = _BLANK
+        size = cleaned.offsets[row] = size + 1
     out[size] = _BLANK
 
 

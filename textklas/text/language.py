@@ -14,7 +14,7 @@ from textklas.text.alphabet import Alphabet, build_alphabet
 from textklas.text.cleaning import SENTENCE_END, build_cleaner, clean
 from textklas.text.lists import default_lists, listed_words, slang_table, stemming_lists
 from textklas.text.repair import repair
-from textklas.text.scanner import Rows, scan
+from textklas.text.scanner import Rows, add_new_words, scan
 from textklas.text.sentences import sentence_splitter
 from textklas.text.stemming import sastrawi_stemmer, stem_tables
 from textklas.text.tokens import dropped_flags, to_tokens
@@ -22,14 +22,17 @@ from textklas.text.words import (
     FLAGS,
     PROTECTED,
     SIZE,
+    STANDARD,
     STEM,
     Words,
     intern_all,
+    resized,
     spellings,
     with_room,
 )
 
-MOST_WORDS = 380_000
+_FIRST_WORDS = 2**17 - 1
+MOST_WORDS = 450_000
 MOST_BYTES = 2**24
 
 
@@ -88,8 +91,9 @@ class Lexicon:
 
     def __init__(self, language: Language) -> None:
         self.language = language
-        self.words = Words(*(array.copy() for array in language.listed))
+        self.words = resized(language.listed, _FIRST_WORDS, 16 * _FIRST_WORDS)
         self._scratch = np.empty((3, spelling.LONGEST_WORD), np.uint8)
+        self._notes = np.empty((2, 0), np.int64)
         self._learned = 0
         self._learn()
 
@@ -97,28 +101,26 @@ class Lexicon:
         return self._learned
 
     def is_full(self) -> bool:
-        return self._learned > MOST_WORDS or len(self.words.data) > MOST_BYTES
+        return (
+            self._learned > MOST_WORDS or max(len(self.words.data), self._notes.size) > MOST_BYTES
+        )
 
     def copy(self) -> Self:
         twin = copy(self)
         twin.words = Words(*(array.copy() for array in self.words))
-        twin._scratch = self._scratch.copy()
+        twin._scratch, twin._notes = np.empty_like(self._scratch), np.empty_like(self._notes)
         return twin
-
-    def reserve(self, size: int) -> None:
-        """Make room for the words of `size` bytes of text."""
-        # Only one-byte words can follow each other without a space, and there are few of those.
-        self.words = with_room(self.words, size // 2 + 128, size)
 
     def scan(self, prepared: Strings) -> Rows:
         """Return the word ids of texts that `Language.prepare` returned."""
-        size = len(prepared.data)
-        self.reserve(size)
-        found = Rows(np.empty(size, np.int32), np.empty_like(prepared.offsets))
-        scan(
-            self.language.alphabet.kinds, clean(self.language.cleaner, prepared), self.words, found
-        )
-        if self.words.counts.item(SIZE) > self._learned:
+        cleaned = clean(self.language.cleaner, prepared)
+        size = len(cleaned.data)
+        if self._notes.shape[1] < size:
+            self._notes = np.empty((2, 2 * size), np.int64)
+        found = Rows(np.empty(size, np.int32), np.empty_like(cleaned.offsets))
+        if new := scan(self.language.alphabet.kinds, cleaned, self.words, self._notes, found):
+            self.words = with_room(self.words, new, size)
+            add_new_words(cleaned, self.words, self._notes, found)
             self._learn()
         return found
 
@@ -145,11 +147,15 @@ class Lexicon:
 
     def _restem(self, first: int, stem: Callable[[str], str]) -> None:
         """Replace the stems of the words from `first` on with those of PySastrawi."""
-        stems = pack([stem(word) for word in unpack(spellings(self.words), first)])
-        self.words = with_room(self.words, len(stems.offsets), len(stems.data))
-        ids = intern_all(self.words, stems)
-        facts = self.words.facts[first : first + len(ids)]
-        facts[:, STEM] = np.where(facts[:, FLAGS] & PROTECTED, facts[:, STEM], ids)
+        facts, spelled = (
+            self.words.facts[first : self._learned],
+            unpack(spellings(self.words), first),
+        )
+        standard = facts[:, STANDARD] == np.arange(first, self._learned)
+        wanted = np.flatnonzero(standard & (facts[:, FLAGS] & PROTECTED == 0))
+        stems = pack([stem(spelled[at]) for at in wanted])
+        self.words = with_room(self.words, len(wanted), len(stems.data))
+        self.words.facts[first + wanted, STEM] = intern_all(self.words, stems)
         self._learn()
 
 

@@ -14,10 +14,10 @@ from textklas.compiled.index import key_of
 from textklas.compiled.jit import inner, kernel
 from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is_letter, pack
 
-_ROUNDS = 4  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
+_ROUNDS = 10  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
 _LONGEST_SPAN = 2_000
 _AMPERSAND, _LESS, _GREATER, _BACKSLASH, _SEMICOLON, _HASH, _QUOTE, _APOSTROPHE = b"&<>\\;#\"'"
-_B, _N, _R, _T, _U, _X, _CAPITAL_U = b"bnrtuxU"
+_B, _N, _R, _U, _X, _CAPITAL_U = b"bnruxU"
 
 _TAG = re.compile(
     r"</?(?:(?P<inline>b|i|u|s|em|strong|span|font|small|sub|sup|strike|del|mark)"
@@ -26,8 +26,11 @@ _TAG = re.compile(
     r"(?:\s+[\w:-]+\s*=[^<>]*|\s*/?)>",
     re.IGNORECASE,
 )
-_ESCAPE = re.compile(r"(?:\\x[0-9a-fA-F]{2})+|(?:\\u[0-9a-fA-F]{4})+|\\U00[01][0-9a-fA-F]{5}|\\.")
-_SHORT_ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\'": "'", '\\"': '"'}
+_ESCAPE = re.compile(
+    r"(?:\\x[0-9a-fA-F]{2})+|(?:\\u[0-9a-fA-F]{4})+|\\U00[01][0-9a-fA-F]{5}|\\r\\n|\\."
+)
+# Not `\t` or a lone `\r`: `baik\tidak` is likelier than a tab.
+_SHORT_ESCAPES = {"\\n": "\n", "\\r\\n": "\n", "\\'": "'", '\\"': '"'}
 
 _STARTS_DAMAGE = np.zeros(256, np.bool_)
 _STARTS_DAMAGE[[_AMPERSAND, _LESS, _BACKSLASH, *range(0xC2, 0xD0), 0xE2, 0xEF]] = True
@@ -38,10 +41,11 @@ for _encoding in ("latin-1", "cp1252", "mac_roman"):
 
 
 def repair(texts: Strings) -> Strings:
-    """Return the texts mended; repairing them again changes nothing."""
+    """Return the texts mended, through up to `_ROUNDS` layers of damage."""
+    rows = np.arange(len(texts.offsets) - 1)
     for _ in range(_ROUNDS):
         spans = np.empty((len(texts.data) // 2 + 1, 3), np.int64)
-        if not (found := _find_damage(texts, spans)):
+        if not (found := _find_damage(texts, rows, spans)):
             break
         spans = spans[:found]
         _, first, which = np.unique(spans[:, 2], return_index=True, return_inverse=True)
@@ -54,6 +58,7 @@ def repair(texts: Strings) -> Strings:
         size = len(texts.data) + (np.diff(fixes.offsets)[which] - spans[:, 1] + spans[:, 0]).sum()
         result = Strings(np.empty(size, np.uint8), np.zeros_like(texts.offsets))
         _splice(texts, spans, fixes, which, result)
+        rows = np.flatnonzero(np.diff(np.searchsorted(spans[:, 0], texts.offsets)))
         texts = result
         if not any(map(str.isascii, damaged)):  # ftfy has already peeled every layer.
             break
@@ -79,7 +84,7 @@ def _mend(span: str) -> str:
 
 def _unescape(match: re.Match[str]) -> str:
     escape = match[0]
-    if len(escape) == 2:
+    if escape[1] not in "xuU" or len(escape) == 2:
         return _SHORT_ESCAPES.get(escape, escape)
     raw = bytes.fromhex(escape.replace(escape[:2], ""))
     if escape[1] == "x":  # A lone byte is Latin-1, as in Python's `caf\xe9`.
@@ -88,10 +93,10 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 @kernel
-def _find_damage(texts: Strings, spans: np.ndarray) -> int:
+def _find_damage(texts: Strings, rows: np.ndarray, spans: np.ndarray) -> int:
     """Fill `spans` with rows of (start, end, key), and return how many."""
     data, found = texts.data, 0
-    for row in range(len(texts.offsets) - 1):
+    for row in rows:
         at, end = texts.offsets[row], texts.offsets[row + 1]
         literal = (
             end - at > 3
@@ -153,7 +158,7 @@ def _escapes_end(data: np.ndarray, at: int, end: int) -> int:
     while at + 1 < end and data[at] == _BACKSLASH:
         letter = data[at + 1]
         digits = 2 * (letter == _X) + 4 * (letter == _U) + 8 * (letter == _CAPITAL_U)
-        if not (digits or letter in (_N, _R, _T, _QUOTE, _APOSTROPHE)) or at + 2 + digits > end:
+        if not (digits or letter in (_N, _R, _QUOTE, _APOSTROPHE)) or at + 2 + digits > end:
             break
         for digit in data[at + 2 : at + 2 + digits]:
             if not (is_digit(digit) or is_letter(digit)):

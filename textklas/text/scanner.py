@@ -1,10 +1,11 @@
 """Word tokenisation: one pass over cleaned bytes that yields word ids."""
 
+from string import punctuation
 from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, extend_key, key_of
+from textklas.compiled.index import EMPTY_KEY, PRIME, Index, extend_key, find_each, key_of
 from textklas.compiled.jit import inner, kernel
 from textklas.compiled.strings import Strings, code_at, is_digit, is_letter
 from textklas.text.alphabet import DIGIT, EMOJI, FLAG, JOINER, LETTER, MODIFIER, REWRITTEN, SYMBOL
@@ -13,7 +14,10 @@ from textklas.text.words import Words, intern
 
 _BLANK, _HYPHEN, _APOSTROPHE, _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH = b" -'.,:/@#"
 _ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
-_MAY_GO_ON = np.array([byte >= 0x80 or byte in b"-'.,:/" for byte in range(256)])
+# What a byte multiplies the running key by: a space resets it. Other bytes need a closer look.
+_SIGN = -1
+_FACTORS = np.where(_ALPHANUMERIC, PRIME, -2)
+_FACTORS[_BLANK], _FACTORS[list(punctuation.encode())] = 0, _SIGN
 
 
 class Rows(NamedTuple):
@@ -24,26 +28,48 @@ class Rows(NamedTuple):
 
 
 @kernel
-def scan(kinds: np.ndarray, texts: Strings, words: Words, found: Rows) -> None:
-    """Fill `found` with each text's word ids, adding new words to `words`."""
-    data, count = texts.data, 0
+def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, found: Rows) -> int:
+    """Fill `found` with each text's word ids, and return how many are -1, for a new word.
+
+    The rows of `notes` get each word's key, and its start and end as the halves of one number.
+    """
+    data, keys, spans, count = texts.data, notes[0], notes[1], 0
     found.offsets[0] = 0
     for row in range(1, len(texts.offsets)):
         at, end = texts.offsets[row - 1], texts.offsets[row]
+        start, key = at, EMPTY_KEY
         while at < end:
-            # Nearly every token is plain letters, hashed as they go by.
-            start, key = at, EMPTY_KEY
-            while at < end and _ALPHANUMERIC[data[np.uint64(at)]]:
-                key, at = extend_key(key, data[np.uint64(at)]), at + 1
-            stop = at
-            if at == start or _MAY_GO_ON[data[np.uint64(at)]]:
+            byte = data[np.uint64(at)]
+            factor = _FACTORS[byte]
+            if factor >= 0:
+                # A letter, digit or space: no branch here, since word ends are unpredictable.
+                keys[np.uint64(count)], spans[np.uint64(count)] = key, start << 32 | at
+                count += (factor == 0) & (at > start)
+                key, at = (key ^ byte) * factor, at + 1
+                start = max(start, at * (factor == 0))
+            elif factor == _SIGN and data[np.uint64(at + 1)] == _BLANK:
+                keys[np.uint64(count)], spans[np.uint64(count)] = key, start << 32 | at
+                count += at > start
+                keys[count], spans[count] = extend_key(EMPTY_KEY, byte), at << 32 | at + 1
+                count, start, key, at = count + 1, at + 2, EMPTY_KEY, at + 2
+            else:
                 stop, at = _token_end(kinds, data, start, at, end)
-                key = key_of(data, start, stop)
-            if stop > start:
-                found.items[np.uint64(count)] = intern(words, key, data, start, stop)
-                count += 1
-            at += data[np.uint64(at)] == _BLANK
+                keys[count], spans[count] = key_of(data, start, stop), start << 32 | stop
+                count, start, key = count + (stop > start), at, EMPTY_KEY
         found.offsets[row] = count
+    ids, new = found.items[:count], 0
+    find_each(Index(words.keys, words.slots), keys[:count], ids)
+    for at in range(count):
+        new += ids[at] < 0
+    return new
+
+
+@kernel
+def add_new_words(texts: Strings, words: Words, notes: np.ndarray, found: Rows) -> None:
+    for at in range(found.offsets[-1]):
+        if found.items[at] < 0:
+            start, end = notes[1, at] >> 32, notes[1, at] & 0xFFFFFFFF
+            found.items[at] = intern(words, notes[0, at], texts.data, start, end)
 
 
 @inner

@@ -21,6 +21,7 @@ from textklas.text.words import (
 # A token is `word << WORD_SHIFT` plus these bits. No n-gram reaches back past a FIRST token.
 FIRST, NEGATED, WORD_SHIFT = 1, 2, 2
 NEGATION_MARK = "NEG_"
+_ENDS_NEGATION = PUNCTUATION | PICTURE | BOUNDARY | NEGATOR
 
 
 def dropped_flags(config: Config) -> int:
@@ -41,19 +42,18 @@ def to_tokens(facts: np.ndarray, found: Rows, span: int, dropped: int, tokens: R
     for row in range(1, len(found.offsets)):
         negated, first = 0, FIRST
         for word in found.items[found.offsets[row - 1] : found.offsets[row]]:
-            while True:
-                standard = facts[np.uint32(word), STANDARD]
+            while True:  # Arithmetic in place of branches, which a text would make unpredictable.
+                standard, word = facts[np.uint32(word), STANDARD], facts[np.uint32(word), REST]
                 if standard >= 0:
-                    flags = facts[standard, FLAGS]
-                    if flags & (PUNCTUATION | PICTURE | BOUNDARY | NEGATOR):
-                        negated = 0
-                    if not flags & dropped:
-                        mark = NEGATED if negated > 0 else 0
-                        tokens.items[np.uint64(count)] = standard << WORD_SHIFT | mark | first
-                        count, first = count + 1, 0
-                    first |= FIRST if flags & BOUNDARY else 0
-                    negated = span if flags & NEGATOR else negated - (not flags & IGNORED)
-                word = facts[np.uint32(word), REST]
+                    flags = facts[np.uint32(standard), FLAGS]
+                    negated *= flags & _ENDS_NEGATION == 0
+                    kept = flags & dropped == 0
+                    tokens.items[np.uint64(count)] = (
+                        standard << WORD_SHIFT | NEGATED * (negated > 0) | first
+                    )
+                    count += kept
+                    first = first * (not kept) | (flags & BOUNDARY != 0)
+                    negated += span * (flags & NEGATOR != 0) - (flags & (NEGATOR | IGNORED) == 0)
                 if word == 0:
                     break
         tokens.offsets[row] = count

@@ -39,12 +39,12 @@ def with_room(words: Words, more_words: int, more_bytes: int) -> Words:
     used = words.offsets.item(size)
     if size + more_words <= len(words.keys) and used + more_bytes <= len(words.data):
         return words
-    return resized(words, 2 * size + more_words, 2 * used + more_bytes)
+    return resized(words, size + more_words, 2 * used + more_bytes)
 
 
 def resized(words: Words, capacity: int, byte_capacity: int) -> Words:
     size = words.counts[SIZE]
-    capacity = 2 ** int(capacity).bit_length() - 1
+    capacity = 2 ** int(max(capacity, len(words.keys))).bit_length() - 1
     return Words(
         *build_index(padded(words.keys[:size], capacity), size),
         padded(words.data[: words.offsets[size]], byte_capacity),

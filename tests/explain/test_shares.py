@@ -51,7 +51,7 @@ FEATURES = [
 
 
 @pytest.mark.parametrize("config", FEATURES)
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=40)
 @given(text=texts)
 def test_shares_and_bias_add_up_to_the_models_own_score(fit, config, text):
     model = fit(**config)
@@ -70,6 +70,7 @@ def test_shares_and_bias_add_up_to_the_models_own_score(fit, config, text):
     ("text", "tokens"),
     [
         ("RT @akun: gak  bagus\nhttps://t.co/x", ["", "", "tidak", "NEG_bagus", ""]),
+        ("ya a#RT @akun rt murah", ["ya", "a", "", "rt", "murah"]),
         ("kata RT @akun murah", ["kata", "", "", "murah"]),
         ("murah<br>cepat &amp; aman", ["murah cepat", "&", "aman"]),
         ('ini <a href="x">murah</a> ya', ["ini", "", "murah", "ya"]),

@@ -5,36 +5,32 @@ from itertools import pairwise
 
 import numpy as np
 
-from textklas.compiled.strings import Strings, unpack
+from textklas.compiled.strings import pack
 from textklas.text.alphabet import SPACE
-from textklas.text.cleaning import SENTENCE_END, clean
 from textklas.text.language import Lexicon
-from textklas.text.scanner import Rows, scan
 
 _REACH = 8
+_MARGIN = " " * 3  # Keeps the rules for the start of a text from applying to a piece.
 
 
-def token_places(lexicon: Lexicon, prepared: Strings, words: list[str]) -> np.ndarray:
-    """Return a position in `words` for each token of one text that `lexicon` has just read."""
-    (text,) = unpack(prepared)
-    kinds = lexicon.language.alphabet.kinds[np.frombuffer(text.encode("utf-32-le"), "<u4")]
-    ends = [-1, *np.flatnonzero(kinds == SPACE).tolist(), len(text)]
-    pieces = [text[start + 1 : end] for start, end in pairwise(ends)]
-    filled = [at for at, piece in enumerate(pieces) if piece]
-    owners = _align(words, [pieces[at] for at in filled])
-    return np.repeat(owners, _tokens_in_pieces(lexicon, prepared)[filled])
+def token_places(lexicon: Lexicon, prepared: str, tokens: int, words: list[str]) -> np.ndarray:
+    """Return a position in `words` for each of the `tokens` of a prepared text."""
+    kinds = lexicon.language.alphabet.kinds[np.frombuffer(prepared.encode("utf-32-le"), "<u4")]
+    gaps = [-1, *np.flatnonzero(kinds == SPACE).tolist(), len(prepared)]
+    spans = [(before + 1, after) for before, after in pairwise(gaps) if after > before + 1]
 
+    def counts(slices: list[tuple[int, int]]) -> np.ndarray:
+        rows = pack([_MARGIN + prepared[start:end] for start, end in slices])
+        return np.diff(lexicon.read(rows).offsets)
 
-def _tokens_in_pieces(lexicon: Lexicon, prepared: Strings) -> np.ndarray:
-    """Count the tokens between spaces. Cleaning keeps every space, and no token spans one."""
-    language = lexicon.language
-    data, (_, size) = clean(language.cleaner, prepared)
-    spaces = np.flatnonzero(np.isin(data[:size], (ord(" "), SENTENCE_END)))
-    pieces = Strings(data, np.concatenate([[0], spaces + 1, [size]]))
-    found = Rows(np.empty(size, np.int32), np.empty_like(pieces.offsets))
-    lexicon.reserve(size)
-    scan(language.alphabet.kinds, pieces, lexicon.words, found)
-    return np.diff(lexicon.tokens(found, language.config).offsets)
+    # No token spans a space, but whether RT is one depends on the next piece. So a piece has the
+    # tokens that it adds to the next, and the first piece has those that are left.
+    later = spans[1:]
+    pairs = [(start, end) for (start, _), (_, end) in pairwise([*later, (0, len(prepared))])]
+    added = counts(pairs) - np.append(counts(later[1:]), 0)
+    firsts = tokens - np.cumsum(added[::-1])[::-1]
+    owners = _align(words, [prepared[start:end] for start, end in spans])
+    return owners[np.searchsorted(firsts, np.arange(tokens), "right")]
 
 
 def _align(words: list[str], pieces: list[str]) -> np.ndarray:

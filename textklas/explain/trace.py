@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from textklas.compiled.strings import pack
+from textklas.compiled.strings import pack, unpack
 from textklas.explain.origins import Origins, spellings_of
 from textklas.explain.places import token_places
 from textklas.model.scoring import Scorer
@@ -21,7 +21,9 @@ class Trace:
         self._prepared = scorer.language.prepare(pack([text]))
         self._rows = self._lexicon.read(self._prepared)
         self._tokens = self._rows.items[: self._rows.offsets[-1]]
-        self.places = token_places(self._lexicon, self._prepared, words)
+        self.places = token_places(
+            self._lexicon, unpack(self._prepared)[0], len(self._tokens), words
+        )
         self.tokens = spellings_of(self._lexicon, self._tokens)
 
     @cached_property

@@ -1,0 +1,78 @@
+import gzip
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import textklas
+from textklas.serve import uploads
+
+CSV = "id;ulasan;kode\n007;Aplikasinya bagus 👍;=1+1\n8;;mantap\n9;lama banget;y\n".encode()
+
+
+def test_an_upload_equals_the_commands_output(serve, model, tmp_path, scratch):
+    model.save(tmp_path / "m.tkl")
+    (tmp_path / "in.csv").write_bytes(CSV)
+    command = [sys.executable, "-m", "textklas", "predict", "m.tkl", "in.csv", "-o", "out.csv"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    client = serve()
+    for name, body in [("in.csv", CSV), ("../../x.CSV.gz", gzip.compress(CSV)), ("", CSV)]:
+        answer = client.post("/tag", params={"name": name}, content=body)
+        assert answer.content == (tmp_path / "out.csv").read_bytes()
+    serve.stop()
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["tsv", "xlsx", "jsonl", "parquet"])
+def test_every_format_comes_back(serve, model, tmp_path, kind):
+    answer = serve().post("/tag", params={"format": kind, "text_column": "kode"}, content=CSV)
+    (tmp_path / f"out.{kind}").write_bytes(answer.content)
+    tagged = textklas.read(tmp_path / f"out.{kind}", text_column="kode", label_column="predicted")
+    assert list(tagged.predicted) == list(model.predict(["=1+1", "mantap", "y"]))
+
+
+def test_bad_files_are_explained_and_leave_nothing(serve, scratch):
+    client = serve(upload_bytes=5_000, unpacked_bytes=5_000)
+    for query, body, status, message in [
+        ("name=a.csv", b"", 422, "upload.csv is empty"),
+        ("name=a.xlsx", b"PK\x03\x04 rusak", 422, "workbook"),
+        ("text_column=isi", CSV, 422, "ulasan"),
+        ("encoding=tidak-ada", CSV, 422, "encoding"),
+        ("format=exe", CSV, 422, "parquet"),
+        ("", iter([CSV] * 100), 413, "5,000 bytes"),
+        ("", gzip.compress(b"bagus sekali\n" * 1_000), 413, "unpacked"),
+    ]:
+        answer = client.post(f"/tag?{query}", content=body)
+        assert (answer.status_code, message in answer.text) == (status, True), answer.text
+        assert scratch.name not in answer.text
+        assert not list(scratch.iterdir())
+
+
+def test_a_stalled_upload_is_dropped(serve, scratch):
+    address = serve(silence_seconds=0.05).base_url
+    with socket.create_connection((address.host, address.port)) as connection:
+        connection.sendall(b"POST /tag HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nab")
+        assert connection.recv(100).startswith(b"HTTP/1.1 408")
+    assert not list(scratch.iterdir())
+
+
+def test_small_requests_go_on_during_an_upload(serve, monkeypatch):
+    started, finish, tag_table = threading.Event(), threading.Event(), uploads.tag_table
+
+    def held(*arguments):
+        started.set()
+        assert finish.wait(120)
+        return tag_table(*arguments)
+
+    monkeypatch.setattr(uploads, "tag_table", held)
+    client = serve(uploads_at_once=1)
+    with ThreadPoolExecutor(1) as pool:
+        upload = pool.submit(client.post, "/tag", content=CSV)
+        assert started.wait(120)
+        small = client.post("/predict", json={"texts": ["bagus"]})
+        second = client.post("/tag", content=CSV)
+        finish.set()
+    assert (small.status_code, second.status_code, upload.result().status_code) == (200, 429, 200)

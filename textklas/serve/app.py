@@ -1,0 +1,117 @@
+"""The server's routes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
+
+import textklas
+from textklas.classifiers.base import Hyperplanes
+from textklas.compiled.threads import thread_count
+from textklas.errors import TextklasError
+from textklas.model.model import Model
+from textklas.serve import bodies
+from textklas.serve.bodies import Batch, Result, Results, Single, check_size, described
+from textklas.serve.guard import Guard
+from textklas.serve.limits import Limits
+from textklas.serve.uploads import Upload, Uploads
+
+# Types are stated because Windows' registry can make a guess wrong.
+_PAGE = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/phrases.js": ("phrases.js", "text/javascript"),
+}
+_QUICK_CHARACTERS = 50_000
+
+
+def create_app(model: Model, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+    """Return the ASGI application. Without a token it answers only under loopback names."""
+    # FastAPI's documentation pages are off because they load their scripts from a CDN.
+    app = FastAPI(title="textklas", version=textklas.__version__, docs_url=None, redoc_url=None)
+    bearer = [Depends(HTTPBearer(auto_error=False))] if token else []  # Only tells OpenAPI.
+    app.include_router(_api(model, limits or Limits()), dependencies=bearer)
+    for path, (name, kind) in _PAGE.items():
+        app.get(path, include_in_schema=False)(_page_file(name, kind))
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answer as soon as the model is ready."""
+        return {"status": "ok"}
+
+    @app.exception_handler(TextklasError)
+    async def refuse(request: Request, error: TextklasError) -> Response:
+        return JSONResponse({"detail": str(error)}, 422)
+
+    app.add_middleware(Guard, token=token, public={*_PAGE, "/health", "/openapi.json"})
+    return app
+
+
+def _api(model: Model, limits: Limits) -> APIRouter:
+    api, uploads, config = APIRouter(), Uploads(model, limits), model.config
+    is_quick = isinstance(model.scorer.classifier, Hyperplanes) and not (
+        config.embeddings or config.patterns or config.sentences or config.stemmer == "sastrawi"
+    )
+
+    # Each thread at work holds a lexicon, so more threads than cores would only cost memory.
+    cores = asyncio.Semaphore(thread_count())
+
+    def tag(texts: list[str]) -> Response:
+        tags = model.tags(texts)
+        results = map(Result, tags.labels(), tags.confidence.tolist())
+        return bodies.json_response(Results(list(results)))
+
+    def explained(text: str) -> Response:
+        return bodies.json_response(model.explain(text).to_dict())
+
+    @api.post("/predict", response_model=Results, openapi_extra=described(Batch))
+    async def predict(request: Request) -> Response:
+        """Tag each text."""
+        texts = (await bodies.read_json(request, Batch, limits)).texts
+        check_size(len(texts), limits.batch_texts, "texts")
+        if is_quick and sum(map(len, texts)) <= _QUICK_CHARACTERS:
+            return tag(texts)  # Handing it to a thread would cost more than the work.
+        async with cores:
+            return await run_in_threadpool(tag, texts)
+
+    @api.post("/explain", openapi_extra=described(Single))
+    async def explain(request: Request) -> Response:
+        """Say why one text gets its label."""
+        text = (await bodies.read_json(request, Single, limits)).text
+        check_size(len(text), limits.explain_characters, "characters")
+        async with cores:
+            return await run_in_threadpool(explained, text)
+
+    @api.post("/tag", response_class=FileResponse, openapi_extra=described(None))
+    async def tag_file(request: Request, upload: Annotated[Upload, Query()]) -> Response:
+        """Return the file that is the request's body, with `predicted` and `confidence` added."""
+        return await uploads.tag(request, upload)
+
+    @api.get("/model")
+    async def details() -> dict[str, Any]:
+        """Describe the model and the server's limits."""
+        return {
+            "classifier": config.classifier,
+            "classes": model.classes_.tolist(),
+            "multilabel": model.multilabel,
+            **{key: model.info.get(key) for key in ("fitted_rows", "class_sizes", "versions")},
+            "limits": asdict(limits),
+        }
+
+    return api
+
+
+def _page_file(name: str, kind: str) -> Callable[[], Awaitable[Response]]:
+    content = (Path(__file__).parent / "page" / name).read_bytes()
+
+    async def page_file() -> Response:
+        return Response(content, media_type=kind)
+
+    return page_file

@@ -1,0 +1,54 @@
+"""Listening."""
+
+import gc
+import logging
+import re
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+
+from textklas.errors import ConfigError
+from textklas.model.model import load
+from textklas.serve.app import create_app
+from textklas.serve.guard import is_loopback
+
+
+def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
+    """Serve a model until the process is interrupted."""
+    check_access(host, token)
+    model, log = load(source), logging.getLogger("textklas")
+    model.explain("uji")  # Loads its kernels now, not while the first visitor waits.
+    # The access log is off because a query string holds names of files and columns.
+    config = uvicorn.Config(
+        create_app(model, token), log_level="warning", access_log=False, ws="none"
+    )
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
+        name = f"[{host}]" if ":" in host else host
+        log.info("Serving at http://%s:%s/ (Ctrl-C stops it).", name, listener.getsockname()[1])
+        log.setLevel(logging.ERROR)  # The reader's notes may quote an uploaded file.
+        gc.freeze()  # Later collections need not walk everything that was imported.
+        uvicorn.Server(config).run([listener])
+
+
+def check_access(host: str, token: str | None) -> None:
+    if not token and not is_loopback(host):
+        raise ConfigError(
+            f"Listening on {host!r} would let other machines in. Set a secret in TEXTKLAS_TOKEN "
+            "or --token, or leave out --host."
+        )
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise ConfigError("A token is sent in a header. Use ASCII letters, digits and signs only.")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        bound = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:  # TypeError is for a name that cannot be encoded.
+        raise ConfigError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
+        ) from None
+    # asyncio turns off Nagle's 40 ms delay only on a socket that names its protocol.
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())

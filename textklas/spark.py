@@ -1,0 +1,63 @@
+"""Tagging a Spark DataFrame."""
+
+import pickle
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from textklas.data.streaming import free_names
+from textklas.errors import DataError, require_extra
+from textklas.model.model import Model, load
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+
+def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> "DataFrame":
+    """Add `predicted` and `confidence`, as `Model.tag` gives them; null for a text with no tokens.
+
+    `model` is a model, a fitted `TextClassifier`, a file on the driver or a bundled name.
+    """
+    require_extra("spark", "pyspark")
+    from pyspark.sql.functions import arrow_udf
+    from pyspark.sql.pandas.types import from_arrow_type
+
+    if text_column not in dataframe.columns:
+        raise DataError(
+            f"There is no column {text_column!r}. Choose from: {', '.join(dataframe.columns)}."
+        )
+    loaded = _as_model(model)
+    content, names = pickle.dumps(loaded), loaded.tag_names()
+    label = pa.string() if loaded.multilabel else pa.array(loaded.classes_).type
+    result = pa.struct(zip(names, (label, pa.float64()), strict=True))
+
+    @arrow_udf(from_arrow_type(result))
+    def score(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+        worker_model = _unpickled(content)
+        for texts in batches:
+            tags = worker_model.tags(texts, threads=1)  # Spark already runs a task on each core.
+            columns = pa.array(tags.labels(), label), pa.array(tags.confidence, from_pandas=True)
+            yield pa.StructArray.from_arrays(columns, names)
+
+    scored = score(dataframe[f"`{text_column.replace('`', '``')}`"].cast("string"))
+    added = zip(names, free_names(names, dataframe.columns), strict=True)
+    return dataframe.select("*", *(scored[name].alias(free) for name, free in added))
+
+
+def _as_model(model: Any) -> Model:
+    if isinstance(model, str | Path):
+        return load(model)
+    if isinstance(fitted := getattr(model, "model_", model), Model):
+        return fitted
+    raise DataError(
+        f"Cannot tag with this {type(model).__name__}. Give a trained model, its file or its name."
+    )
+
+
+@lru_cache(maxsize=4)
+def _unpickled(content: bytes) -> Model:
+    """Spark reuses a worker process for many tasks, but unpickles the function for each."""
+    return pickle.loads(content)

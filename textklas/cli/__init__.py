@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import textklas
-from textklas.cli import files, predict, train
+from textklas.cli import explain, files, monitor, predict, serve, train
 from textklas.cli.display import plain
 from textklas.errors import TextklasError
 
@@ -27,9 +27,12 @@ for _command in (
     train.train,
     train.evaluate,
     train.compare,
+    explain.explain,
     files.preprocess,
     files.inspect,
+    monitor.monitor,
     train.distill,
+    serve.serve,
     files.corpora,
 ):
     app.command()(_command)

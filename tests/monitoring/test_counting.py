@@ -1,0 +1,77 @@
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+from textklas.monitoring import counting, tally
+from textklas.monitoring.posts import Posts
+from textklas.monitoring.tally import Counts, Tally
+from textklas.monitoring.timeline import make_timeline
+
+
+def once_each(names):
+    return Counts(pa.array(names), sparse.csr_array(np.ones((len(names), 1), np.int64)))
+
+
+def timeline_of(hours):
+    return make_timeline(once_each(np.array(hours) + 475_008).merged())
+
+
+@settings(derandomize=True, max_examples=40)
+@given(st.lists(st.lists(st.sampled_from("aaaabbcdefgh"), min_size=1), min_size=1))
+def test_a_full_tally_is_never_more_than_its_error_too_low(batches):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tally, "_MERGED_AT", 4)
+        counted = Tally(most=3)
+        for names in batches:
+            counted.add(once_each(names))
+    counts = counted.counts()
+    found = dict(zip(counts.names.to_pylist(), counts.totals(), strict=True))
+    assert len(found) <= 3 + 4
+    for name, true in Counter(name for names in batches for name in names).items():
+        assert true - counted.error <= found.get(name, 0) <= true
+
+
+def test_the_sample_is_bounded_and_ignores_batch_sizes(monkeypatch):
+    monkeypatch.setattr(counting, "SAMPLE_POSTS", 20)
+    texts = pa.array(map(str, range(600)))
+
+    def drawn(size, seed=0):
+        sample = counting.Sample(seed)
+        for rows in np.arange(600).reshape(-1, size):
+            sample.add(Posts(texts, texts, np.arange(600)).take(rows), rows[:, None])
+        posts, flags = sample.drawn()
+        assert posts.texts.to_pylist() == list(map(str, flags[:, 0]))
+        return posts.times.tolist()
+
+    assert len(drawn(10)) == 20
+    assert drawn(10) == drawn(600) != drawn(600, seed=1)
+
+
+def test_hashtags_count_once_a_post_and_not_in_links():
+    texts = ["x", "#Banjir#macet, #banjir", "no #1 it&#x27;s https://a.id/#atas", "(#2024Ganti)"]
+    tags, rows = counting.find_hashtags(pa.array(texts)[1:])
+    assert (tags.to_pylist(), rows.tolist()) == (["banjir", "macet", "2024ganti"], [0, 0, 2])
+
+
+@pytest.mark.parametrize(
+    ("days", "unit"), [(2, "hour"), (30, "day"), (400, "week"), (3_000, "month")]
+)
+def test_the_period_fits_the_span(days, unit):
+    timeline = timeline_of(np.linspace(0, 24 * days, 50).astype(int))
+    assert (timeline.unit, timeline.counts.sum(), timeline.strays) == (unit, 50, 0)
+    assert unit != "week" or {start.item().weekday() for start in timeline.starts} == {0}
+
+
+def test_stray_dates_are_counted_and_left_off():
+    timeline = timeline_of([-475_008, *range(0, 240, 10), 600_000])
+    assert (timeline.unit, len(timeline.starts), timeline.strays) == ("day", 10, 2)
+
+
+def test_peaks_top_their_neighbours():
+    posts = [1, 8, 9, 1, 1, 5, 1, 1]
+    assert timeline_of(np.repeat(np.arange(8) * 24, posts)).peaks() == [2, 5]

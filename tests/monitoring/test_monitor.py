@@ -1,0 +1,129 @@
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from typer.testing import CliRunner
+
+import textklas
+from textklas.cli import app
+from textklas.data.dataset import load_dataset
+from textklas.data.source import Source
+from textklas.monitoring import MonitorOptions, monitor, write_monitor_report
+from textklas.monitoring.posts import Feed
+from textklas.reports.options import ReportOptions
+from textklas.tables import Columns, Table
+from textklas.tables.source import Rows
+from textklas.training.examples import Examples
+from textklas.training.fitting import fit_model
+
+HARVEST = Path(__file__).parents[1] / "tables/inputs/tweet-harvest.csv"
+
+
+@pytest.fixture(scope="module")
+def model():
+    examples = load_dataset(Source(["contoh-sentimen"])).examples
+    return fit_model(examples, {"classifier": "nb", "tune": False})
+
+
+@pytest.fixture
+def survey(model, tmp_path):
+    def of(dates, **options):
+        path = tmp_path / "posts.csv"
+        path.write_text("tanggal,text\n" + "".join(f"{date},mantap sekali\n" for date in dates))
+        return monitor(model, path, MonitorOptions(**options))
+
+    return of
+
+
+def days(survey):
+    return {day: entry["posts"] for day, entry in survey["days"].items()}
+
+
+def test_days_are_in_wib_unless_told_otherwise(model):
+    assert days(monitor(model, HARVEST)) == {"2024-04-05": 2, "2024-04-06": 7}
+    assert days(monitor(model, HARVEST, MonitorOptions(timezone="UTC"))) == {"2024-04-05": 9}
+
+
+def test_counts_agree_with_predict(model):
+    rows, found = textklas.read("contoh-sentimen"), monitor(model, "contoh-sentimen")
+    assert found["labels"] == model.tag(rows["text"])["predicted"].value_counts().to_dict()
+    assert found["accounts"][0]["posts"] == rows["username"].value_counts().max()
+    assert sum(period["posts"] for period in found["timeline"]["periods"]) == len(rows)
+    assert len(found["topics"]) == 8
+    words = {word for topic in found["topics"] for word in topic["words"]}
+    assert words.isdisjoint(["yang", "yg", "di", "gak", "tidak", "tapi", ",", "..."])
+    assert found == monitor(model, "contoh-sentimen")
+
+
+def test_filters(model):
+    def posts(**options):
+        return monitor(model, HARVEST, MonitorOptions(**options))["posts"]
+
+    assert (posts(until="2024-04-05"), posts(since="6 April 2024")) == (2, 7)
+    assert posts(keywords=["APLIKASINYA bagus", '"gratis"', "(.*"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("dates", "options", "remedy"),
+    [
+        (["01/02/2024", "03/02/2024"], {}, "'01/02/2024'.*--date-order"),
+        (["13/02/2024", "02/13/2024"], {}, "both.*--date-order"),
+        (["kemarin"], {"date_column": "tanggal"}, "'kemarin'.*--date-column"),
+        (["2024-01-01"], {"date_column": "hari"}, "--date-column"),
+        (["2024-01-01"], {"since": "01/02/2024"}, "--since"),
+        (["2024-01-01"], {"since": "2024-02-01", "until": "2024-01-01"}, "is after"),
+        (["kemarin"], {"until": "2024-01-01"}, "needs dates"),
+        (["2024-01-01"], {"keywords": ["banjir"]}, "--keyword"),
+        ([], {}, "no rows"),
+    ],
+)
+def test_errors_name_the_option(survey, dates, options, remedy):
+    with pytest.raises(textklas.TextklasError, match=remedy):
+        survey(dates, **options)
+
+
+def test_the_order_may_be_given(survey):
+    assert days(survey(["01/02/2024"], date_order="mdy")) == {"2024-01-02": 1}
+
+
+def test_a_later_batch_settles_the_order():
+    batches = [pa.record_batch({"date": [d], "text": ["a"]}) for d in ("01/02/24", "01/13/24")]
+    table = Table("t", [], Rows("t", batches[0].schema, iter(batches)))
+    feed = Feed(table, Columns(["text"], []), MonitorOptions())
+    found = sorted(str(posts.times.astype("M8[s]")[0])[:10] for posts in feed)
+    assert found == ["2024-01-02", "2024-01-13"]
+
+
+def test_unreadable_dates_are_counted_and_shown(survey, tmp_path):
+    found = survey(["2024-01-01", "kemarin", ""])
+    assert (found["posts"], found["undated"], days(found)) == (3, 2, {"2024-01-01": 1})
+    write_monitor_report(found, ReportOptions(tmp_path / "page.html"))
+    assert "kemarin" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_post_may_have_several_labels(tmp_path):
+    texts = ["harga mahal", "kurir lambat", "harga mahal kurir lambat", "halo semua"]
+    labels = [["harga"], ["kurir"], ["harga", "kurir"], []]
+    several = fit_model(Examples.of(texts * 5, labels * 5), {"tune": False})
+    (tmp_path / "p.csv").write_text("date,text\n" + "".join(f"2024-01-01,{t}\n" for t in texts))
+    found = monitor(several, tmp_path / "p.csv")
+    assert (found["labels"], found["unlabelled"]) == ({"harga": 2, "kurir": 2}, 1)
+    write_monitor_report(found, ReportOptions(figures=tmp_path))
+    assert len(list(tmp_path.glob("*.png"))) == 3
+
+
+@pytest.mark.parametrize("texts", ["bagus sekali\njelek sekali", "https://t.co/x"])
+def test_the_command_needs_neither_dates_nor_authors(model, tmp_path, monkeypatch, texts):
+    monkeypatch.chdir(tmp_path)
+    model.save("m.tkl")
+    Path("p.csv").write_text(f"text\n{texts}\n")
+    arguments = "monitor m.tkl p.csv -o p.html --json --lang en --workbook p.xlsx"
+    found = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    assert (found["posts"], found["timeline"], found["accounts"]) == (
+        texts.count("\n") + 1,
+        None,
+        [],
+    )
+    page = Path("p.html").read_text(encoding="utf-8")
+    assert "Posts by label" in page and "Over time" not in page

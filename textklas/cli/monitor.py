@@ -1,0 +1,67 @@
+"""The command that turns posts into a page."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+import textklas
+from textklas.cli.display import show_json
+from textklas.cli.options import Data, Json, ModelName, Reading, Reporting, Seed, grouped_options
+from textklas.errors import ConfigError
+
+
+@grouped_options
+def monitor(
+    model: ModelName,
+    data: Data,
+    *,
+    output: Annotated[
+        Path | None, Option("-o", "--output", help="The .html page to write.")
+    ] = None,
+    date_column: Annotated[str | None, Option(help="The column of dates.")] = None,
+    author_column: Annotated[str | None, Option(help="The column of accounts.")] = None,
+    timezone: Annotated[
+        str, Option(help="WIB, WITA, WIT, UTC, an offset (+07:00) or a name (Asia/Jakarta).")
+    ] = "WIB",
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, Option(help="Whether 01/02/2025 has its day or month first.")
+    ] = None,
+    keyword: Annotated[
+        list[str] | None,
+        Option(help="Keep only posts that contain this. Repeat it for any of several."),
+    ] = None,
+    since: Annotated[str | None, Option(help="The first day to keep, such as 2025-03-01.")] = None,
+    until: Annotated[str | None, Option(help="The last day to keep.")] = None,
+    topics: Annotated[int, Option(help="The number of topics, or 0 for none.")] = 8,
+    seed: Seed = 0,
+    as_json: Json = False,
+    reporting: Reporting,
+    reading: Reading,
+) -> None:
+    """Show labels over time, peaks, words, accounts and topics on one page.
+
+    Example: textklas monitor sentimen tweets.csv -o pantauan.html --keyword vaksin
+    """
+    report = reporting.options(output, [model, *data])
+    if not (report or as_json):
+        raise ConfigError("There is nowhere to put the result. Give -o OUT.html, or --json.")
+    from textklas import monitoring
+
+    options = monitoring.MonitorOptions(
+        date_column=date_column,
+        author_column=author_column,
+        timezone=timezone,
+        date_order=date_order,
+        keywords=keyword or (),
+        since=since,
+        until=until,
+        topics=topics,
+        seed=seed,
+    )
+    loaded = textklas.load(model)
+    survey = monitoring.monitor(loaded, reading.source(data, loaded), options)
+    if as_json:
+        show_json(survey)
+    if report:
+        monitoring.write_monitor_report(survey, report)

@@ -1,0 +1,35 @@
+"""What to monitor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from textklas.errors import ConfigError
+
+DateOrder = Literal["dmy", "mdy"]
+MOST_TOPICS = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class MonitorOptions:
+    """A post is kept if it has any of `keywords`. `since` and `until` are both included."""
+
+    date_column: str | None = None
+    author_column: str | None = None
+    timezone: str = "WIB"
+    date_order: DateOrder | None = None
+    keywords: Sequence[str] = ()
+    since: str | None = None
+    until: str | None = None
+    topics: int = 8
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if isinstance(self.keywords, str):
+            raise ConfigError(f"Expected a list of keywords. For one, pass [{self.keywords!r}].")
+        if not all(keyword.strip() for keyword in self.keywords):
+            raise ConfigError("A --keyword is blank. Give a word, or leave the option out.")
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise ConfigError(f"--date-order is dmy or mdy, not {self.date_order!r}.")
+        if not 0 <= self.topics <= MOST_TOPICS:
+            raise ConfigError(f"--topics is from 0 to {MOST_TOPICS}, not {self.topics}.")

@@ -1,0 +1,141 @@
+"""A table as a stream of dated posts that pass the filters."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas.errors import ConfigError, DataError
+from textklas.monitoring.columns import author_column, date_column
+from textklas.monitoring.dates import NO_DATE, Dates, date_cells
+from textklas.monitoring.options import DateOrder, MonitorOptions
+from textklas.monitoring.zones import DAY, parse_zone
+from textklas.tables import Columns, Table
+from textklas.tables.arrays import booleans, filled, numbers, strings
+from textklas.tables.columns import text_of
+
+_EXAMPLES, _LONGEST_NAME = 3, 80
+_ORDER_REMEDY = "Give --date-order dmy if the day comes first, or mdy if the month does."
+
+
+class Posts(NamedTuple):
+    """`times` are seconds since 1970 on the chosen clock. A missing author is blank."""
+
+    texts: pa.Array
+    authors: pa.Array
+    times: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        at = numbers(rows)
+        return type(self)(self.texts.take(at), self.authors.take(at), self.times[rows])
+
+
+class Feed:
+    """Iterate once. Afterwards the attributes tell what was read and what could not be."""
+
+    def __init__(self, table: Table, columns: Columns, options: MonitorOptions) -> None:
+        self.table, self.columns, self.options = table, columns, options
+        self.zone, self.order = parse_zone(options.timezone), options.date_order
+        self.date_column = date_column(table, options.date_column, columns.text)
+        self.author_column = author_column(table, options.author_column, columns.text)
+        self.rows = self.undated = 0
+        self.unreadable: list[str] = []
+        self._seen: dict[DateOrder | None, str] = {}
+        self.since = self._limit("--since", options.since, 0)
+        self.until = self._limit("--until", options.until, DAY - 1)
+        if self.since is not None and self.until is not None and self.since > self.until:
+            raise ConfigError(f"--since {options.since} is after --until {options.until}.")
+
+    def __iter__(self) -> Iterator[Posts]:
+        for batch, dates in self._settled(map(self._select, self.table.batches())):
+            times = dates.local(self.zone, self.order)
+            self._note_undated(batch["date"], times == NO_DATE)
+            kept = np.ones(len(times), bool)
+            if self.since is not None:
+                kept &= times >= self.since
+            if self.until is not None:
+                kept &= (times <= self.until) & (times != NO_DATE)
+            posts = Posts(batch["text"], batch["author"], times)
+            if kept.any():
+                yield posts if kept.all() else posts.take(np.flatnonzero(kept))
+
+    def _select(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        self.rows += len(batch)
+        dates = authors = filled(pa.nulls(len(batch), pa.string()))
+        if self.date_column:
+            dates = date_cells(batch[self.date_column])
+        if self.author_column:
+            authors = pc.utf8_trim(filled(text_of(batch, self.author_column)), "@ \t\r\n")
+            authors = pc.utf8_slice_codeunits(authors, 0, _LONGEST_NAME)
+        arrays = [self.columns.texts(batch), authors, dates]
+        return pa.RecordBatch.from_arrays(arrays, ["text", "author", "date"])
+
+    def _settled(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, Dates]]:
+        """Yield the rows with a keyword, once it is clear whether 01/02 is in January.
+
+        In a sorted file the first 13th may come late, so until then batches wait on disk.
+        """
+        with tempfile.TemporaryFile() as waiting:
+            sizes = []
+            for batch in batches:
+                dates = Dates(batch["date"])
+                self._weigh(batch["date"], dates)
+                if self.options.keywords:
+                    batch = self._with_keywords(batch)
+                    dates = Dates(batch["date"])
+                if self.order or None not in self._seen:
+                    yield batch, dates
+                else:
+                    sizes.append(waiting.write(batch.serialize()))
+            if sizes and not self.order:
+                raise DataError(
+                    f"The dates in the column {self.date_column!r}, such as {self._seen[None]!r}, "
+                    f"do not show which number is the day. {_ORDER_REMEDY}"
+                )
+            waiting.seek(0)
+            for size in sizes:
+                held = pa.ipc.read_record_batch(pa.py_buffer(waiting.read(size)), batch.schema)
+                yield held, Dates(held["date"])
+
+    def _weigh(self, cells: pa.Array, dates: Dates) -> None:
+        if self.options.date_order:
+            return
+        for order, row in dates.evidence().items():
+            self._seen.setdefault(order, cells[row].as_py())
+            self.order = self.order or order
+        if {"dmy", "mdy"} <= self._seen.keys():
+            raise DataError(
+                f"The column {self.date_column!r} has both {self._seen['dmy']!r} and "
+                f"{self._seen['mdy']!r}. {_ORDER_REMEDY}"
+            )
+
+    def _with_keywords(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        phrases = (r"\s+".join(map(re.escape, word.split())) for word in self.options.keywords)
+        pattern = "|".join(phrases)
+        return batch.filter(pc.match_substring_regex(batch["text"], pattern, ignore_case=True))
+
+    def _note_undated(self, cells: pa.Array, undated: np.ndarray) -> None:
+        if self.date_column and undated.any():
+            self.undated += int(undated.sum())
+            found = cells.filter(booleans(undated)).unique()[: _EXAMPLES + 1].to_pylist()
+            examples = dict.fromkeys([*self.unreadable, *filter(str.strip, found)])
+            self.unreadable = list(examples)[:_EXAMPLES]
+
+    def _limit(self, option: str, text: str | None, rest_of_day: int) -> int | None:
+        if text is None:
+            return None
+        if not self.date_column:
+            raise DataError(f"{option} needs dates, and none were found. Give --date-column.")
+        dates = Dates(strings([text]))
+        order = self.order or next(iter(dates.evidence()), "dmy")
+        time = int(dates.local(self.zone, order)[0])
+        if time == NO_DATE or not order:
+            raise ConfigError(
+                f"Cannot tell which day {option} {text!r} is. Write it like 2025-03-21."
+            )
+        is_whole_day = not (dates.widths["hour"][0] or dates.widths["unix"][0] or time % DAY)
+        return time + rest_of_day * is_whole_day

@@ -1,0 +1,89 @@
+"""The ways that dates are written.
+
+A date's shape is its text in lower case with every digit as 9: "fri apr 99 99:99:99 +9999 9999".
+A column has few shapes, so each is matched once, and says where the digits of each field are.
+"""
+
+from functools import lru_cache
+
+import regex
+
+from textklas.monitoring.zones import NAMED_HOURS
+
+# Fields that are read from digits. `first` and `second` are a day and a month in either order.
+NUMBERS = (
+    *("year", "month", "day", "first", "second", "hour", "minute", "seconds"),
+    *("zone_hour", "zone_minute", "unix", "serial", "fraction"),
+)
+# What the shape alone tells.
+FACTS = ("readable", "named_month", "half", "zoned", "named_zone", "sign")
+
+_MONTHS = (
+    "januari january jan",
+    "februari february pebruari feb peb",
+    "maret march mar mrt",
+    "april apr",
+    "mei may",
+    "juni june jun",
+    "juli july jul",
+    "agustus august agu agt ags agus agust aug",
+    "september sept sep",
+    "oktober october okt oct",
+    "november nopember nov nop",
+    "desember december des dec",
+)
+_MONTH_NUMBERS = {name: at for at, names in enumerate(_MONTHS, 1) for name in names.split()}
+_PARTS = {
+    "weekday": r"(?:(?:sen|sel|rab|kam|jum|sab|min|mg|ahad|mon|tue|wed|thu|fri|sat|sun)[a-z']*\W+)",
+    "name": rf"(?P<name>{'|'.join(_MONTH_NUMBERS)})\.?",
+    "day": r"(?P<day>99?)(?:st|nd|rd|th)?",
+    "year": r"(?P<year>9999|99)",
+    "gap": r"(?:t|[ ,|-]+(?:(?:pukul|pkl\.?|jam|at) *)?)",
+    "time": r"(?P<hour>99?)[:.](?P<minute>99)(?:[:.](?P<seconds>99)(?:[.,]9+)?)?"
+    r"(?: *(?P<half>[ap])\.?m\.?)?",
+    "zone": rf"(?: *(?P<zone>{'|'.join(NAMED_HOURS)}))?"
+    r"(?: *(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?(?: +\([^)]*\))?",
+}
+_PARTS["date"] = "(?:{})".format(
+    "|".join(
+        (
+            r"(?P<year>9999)[-/.](?P<month>99?)[-/.](?P<day>99?)",
+            r"(?P<year>9999)(?P<month>99)(?P<day>99)",
+            r"(?P<year>9999)[-/ ]{name}[-/ ]{day}",
+            r"(?P<first>99?)[-/.](?P<second>99?)[-/.]{year}",
+            r"{day}[-/. ]*{name}[-/, ]*{year}",
+            r"{name}[- ]*{day}[-, ]+{year}",
+        )
+    ).format(**_PARTS)
+)
+_FORMS = (
+    "{weekday}?{date}(?:{gap}{time}{zone})?",
+    "{weekday}?{name} +{day} {time}{zone} (?P<year>9999)",  # Twitter
+    "{time}{zone}[ ,|-]+{weekday}?{date}",
+    "(?P<year>9999)(?P<month>99)(?P<day>99)t(?P<hour>99)(?P<minute>99)(?P<seconds>99)?{zone}",
+    r"(?P<unix>9{{9,10}})(?:(?:999){{1,3}}|[.,]9+)?(?:\.9)?",  # Seconds, down to nanoseconds
+    r"(?P<serial>9{{5}})(?:[.,](?P<fraction>9{{1,9}})9*)?",  # Excel's days
+)
+_DATE = regex.compile("[ ']*(?:{}) *".format("|".join(_FORMS).format(**_PARTS)))
+
+# Other spaces and dots lie outside ASCII. Each byte of one becomes a blank, so positions hold.
+SHAPE_OF_BYTE = bytes(
+    ord("9") if 48 <= byte <= 57 else byte if 32 < byte < 127 else ord(" ") for byte in range(256)
+).lower()
+
+
+@lru_cache(maxsize=4_096)
+def describe(shape: str) -> tuple[int, ...]:
+    """Return the start and the length of each of `NUMBERS`, then each of `FACTS`."""
+    if not (found := _DATE.fullmatch(shape)):
+        return (0,) * (2 * len(NUMBERS) + len(FACTS))
+    spans = [(max(start, 0), end - start) for start, end in map(found.span, NUMBERS)]
+    return (
+        *(number for span in spans for number in span),
+        True,
+        _MONTH_NUMBERS.get(found["name"], 0),
+        {None: 0, "a": 1, "p": 2}[found["half"]],
+        any(found[name] for name in ("zone", "sign", "unix")),
+        0 if found["sign"] else NAMED_HOURS.get(found["zone"], 0),
+        -1 if found["sign"] == "-" else 1,
+    )

@@ -70,6 +70,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     idf: Literal["smooth", "textbook"] = "smooth"
     norm: Literal["tokens", "l2", "none"] = "tokens"
     sublinear_tf: bool = False
+    count_repeats: bool = True
     word_ngrams: Annotated[int, Meta(ge=0, le=8)] = 2
     char_ngrams: Annotated[tuple[Length, ...], Meta(max_length=2)] = (2, 4)
     concepts: bool = True

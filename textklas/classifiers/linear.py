@@ -20,6 +20,7 @@ _EMBEDDING_SCALE = 2.0
 class Linear(Hyperplanes):
     """One class against the rest."""
 
+    defaults: ClassVar[Settings] = {"count_repeats": False}
     embedding_defaults: ClassVar[Settings] = {}
     # In an article the words suffice, and their character n-grams only drown them.
     long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0}

@@ -1,6 +1,7 @@
 """How this package's kernels are compiled."""
 
 import logging
+import zlib
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -9,15 +10,21 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
+from textklas.files import PACKAGE
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate: their callers pass every array in. That lets numba leave out reference
 # counting, which otherwise costs an atomic operation per array on each call between kernels.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SHARED = ("compiled", "text", "features")
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: once per install, and free of the GIL."""
+    # numba's cache watches only a kernel's own file, and would keep stale copies of the functions
+    # that it calls. It names its files after the function, so the name carries their checksum.
+    function.__qualname__ += f"_{_shared_source_checksum():08x}"
     return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
@@ -29,6 +36,12 @@ def inner(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Like `inner`, for the few small functions that run once a byte or once a token."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@cache
+def _shared_source_checksum() -> int:
+    paths = (path for stage in _SHARED for path in sorted((PACKAGE / stage).rglob("*.py")))
+    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 
 @cache

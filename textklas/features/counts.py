@@ -6,7 +6,7 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.features.ngrams import ROOM_A_WORD, Recipe, phrase_keys, word_keys
+from textklas.features.ngrams import ROOM_A_WORD, Recipe, drop_repeats, phrase_keys, word_keys
 from textklas.text.scanner import Rows
 from textklas.text.tokens import FIRST
 from textklas.text.words import Words, padded
@@ -25,6 +25,7 @@ class Bags:
             room = 2 * len(self.of_words.items) + 24 * len(self.distinct) + ROOM_A_WORD
             self.of_words = self.of_words._replace(items=padded(self.of_words.items, room))
             listed = _list_word_keys(recipe, words, self.distinct, listed, self.of_words)
+        self.count_repeats = recipe.count_repeats
         width = max(recipe.word_ngrams - 1, 0)
         self.of_texts = Rows(np.empty(len(items) * width, np.int64), tokens.offsets * width)
         _list_phrase_keys(recipe, words, items, self.of_texts.items)
@@ -44,10 +45,16 @@ class Bags:
             Rows(find_all(vocabulary, keys[: offsets[-1]]), offsets)
             for keys, offsets in (self.of_words, self.of_texts)
         )
-        most = np.diff(of_words.offsets)[self.tokens.items].sum() + len(of_texts.items)
+        tokens = self.tokens
+        if not self.count_repeats:
+            tokens = Rows(np.empty_like(tokens.items), np.zeros_like(tokens.offsets))
+            _drop_repeats(self.tokens, np.zeros(len(self.distinct), bool), tokens)
+        most = np.diff(of_words.offsets)[tokens.items[: tokens.offsets[-1]]].sum() + len(
+            of_texts.items
+        )
         columns = Rows(np.empty(most + 1, np.int32), np.zeros_like(self.tokens.offsets))
         counts, tally = np.empty(most, np.float32), np.zeros(len(vocabulary.keys) + 1, np.float32)
-        _count(self.tokens, of_words, of_texts, tally, columns, counts)
+        _count(tokens, of_words, of_texts, tally, columns, counts)
         size = columns.offsets[-1]
         offsets = columns.offsets.astype(np.int32 if size < 2**31 else np.int64)
         shape = len(offsets) - 1, len(vocabulary.keys)
@@ -67,6 +74,16 @@ def _list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, at: int, k
 @kernel
 def _list_phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: np.ndarray) -> None:
     phrase_keys(recipe, words, tokens, keys)
+
+
+@kernel
+def _drop_repeats(tokens: Rows, seen: np.ndarray, kept: Rows) -> None:
+    for row in range(1, len(tokens.offsets)):
+        own, used = (
+            tokens.items[tokens.offsets[row - 1] : tokens.offsets[row]],
+            kept.offsets[row - 1],
+        )
+        kept.offsets[row] = used + drop_repeats(own, seen, kept.items[used:])
 
 
 @kernel

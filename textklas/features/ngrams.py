@@ -31,6 +31,7 @@ class Recipe(NamedTuple):
     slots: np.ndarray
     groups: np.ndarray
     stemmed: int
+    count_repeats: int
     word_ngrams: int
     shortest_piece: int
     longest_piece: int
@@ -49,6 +50,7 @@ def build_recipe(config: Config, lists: Mapping[str, str]) -> Recipe:
         *build_index(keys_of(pack(list(groups)))),
         np.array([*groups.values(), 0], np.int64),
         int(config.stemmer != "none"),
+        int(config.count_repeats),
         config.word_ngrams,
         *(config.char_ngrams or (1, 0)),
     )
@@ -124,3 +126,16 @@ def phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, out: np.ndarra
             )
             previous = out[at * width + shorter - 1] if shorter else term
     return len(tokens) * width
+
+
+@inline
+def drop_repeats(ids: np.ndarray, seen: np.ndarray, kept: np.ndarray) -> int:
+    """Copy the first of each id to `kept`, and return how many. `seen` is all false before and after."""
+    count = 0
+    for at in range(len(ids)):
+        token = kept[np.uint64(count)] = np.uint32(ids[at])
+        count += not seen[token]
+        seen[token] = True
+    for at in range(count):
+        seen[np.uint32(kept[at])] = False
+    return count

@@ -11,9 +11,10 @@ from textklas.compiled.jit import inline, kernel
 from textklas.features.extractor import Extractor
 from textklas.features.ngrams import (
     KIND_BITS,
-    ROOM_A_WORD,
     PIECE,
+    ROOM_A_WORD,
     Recipe,
+    drop_repeats,
     phrase_keys,
     word_keys,
 )
@@ -39,11 +40,12 @@ class Sums(NamedTuple):
     """Row `places[token >> 1]` sums a token's word features, then any character n-grams.
 
     Row 0 is scratch space, and place 0, the sentence boundary's, counts the rows in use.
-    `keys` and `columns` are scratch space too.
+    The other arrays are scratch space too.
     """
 
     places: np.ndarray
     rows: np.ndarray
+    seen: np.ndarray
     keys: np.ndarray
     columns: np.ndarray
 
@@ -66,7 +68,9 @@ class Folder:
         self.recipe, self.table = recipe, table
         width = table.rows.shape[1] * (2 if recipe.longest_piece else 1)
         rows = np.zeros((_FIRST_BYTES // table.rows.itemsize // width, width), table.rows.dtype)
-        self.sums = Sums(np.ones(1, np.int32), rows, *_scratch(ROOM_A_WORD))
+        self.sums = Sums(
+            np.ones(1, np.int32), rows, np.zeros(len(rows), bool), *_scratch(ROOM_A_WORD)
+        )
 
     def is_full(self) -> bool:
         return self.sums.places.item(0) * self.sums.rows.strides[0] > _MOST_BYTES
@@ -81,10 +85,13 @@ class Folder:
         sums, phrases = self.sums, len(tokens.items) * (self.recipe.word_ngrams - 1)
         if len(sums.places) < 2 * len(words.keys) or len(sums.keys) < phrases:
             places = padded(sums.places, 2 * len(words.keys))
-            self.sums = Sums(places, sums.rows, *_scratch(max(2 * phrases, len(sums.keys))))
+            self.sums = Sums(
+                places, sums.rows, sums.seen, *_scratch(max(2 * phrases, len(sums.keys)))
+            )
         scores = np.empty((len(tokens.offsets) - 1, len(self.table.bias)))
         while not _score(self.recipe, self.table, words, self.sums, tokens, scores):
-            self.sums = self.sums._replace(rows=padded(self.sums.rows, 2 * len(self.sums.rows)))
+            rows = padded(self.sums.rows, 2 * len(self.sums.rows))
+            self.sums = self.sums._replace(rows=rows, seen=np.zeros(len(rows), bool))
         return scores
 
 
@@ -115,7 +122,9 @@ def _score(
     for row in range(len(scores)):
         start, end = offsets[row], offsets[row + 1]
         total[:] = 0
-        _add_rows(sums.rows, items[start:end], total)
+        own = items[start:end]
+        kept = len(own) if recipe.count_repeats else drop_repeats(own, sums.seen, own)
+        _add_rows(sums.rows, own[:kept], total)
         _add_rows(table.rows, sums.columns[start * each : end * each], total)
         scores[row] = 0
         for block in range(0, len(total), width):

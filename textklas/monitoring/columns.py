@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells
 from textklas.tables import Table, names
-from textklas.tables.columns import _resolve
+from textklas.tables.columns import resolve_names
 
 # Names without their spaces and underscores, the likeliest first.
 _DATES = [
@@ -57,7 +57,7 @@ _JUDGED_ROWS = 500
 def date_column(table: Table, given: str | None, taken: list[str]) -> str | None:
     """Take the likeliest name that holds dates, or else the first column that is mostly dates."""
     if given:
-        return _resolve(table, [given], "--date-column")[0]
+        return resolve_names(table, [given], "--date-column")[0]
     free = [
         n for n in table.columns if n not in taken and _OF_THE_ACCOUNT.isdisjoint(names.words(n))
     ]
@@ -69,7 +69,7 @@ def date_column(table: Table, given: str | None, taken: list[str]) -> str | None
 
 def author_column(table: Table, given: str | None, taken: list[str]) -> str | None:
     if given:
-        return _resolve(table, [given], "--author-column")[0]
+        return resolve_names(table, [given], "--author-column")[0]
     return next((name for name in _by_name(table.columns, _AUTHORS) if name not in taken), None)
 
 

@@ -16,7 +16,7 @@ from textklas.reports.publishing import publish
 from textklas.text.language import Language
 from textklas.text.steps import Tokeniser
 from textklas.training.compare import BASELINE
-from textklas.training.fitting import _LIBRARIES
+from textklas.training.fitting import LIBRARIES
 
 Row = Mapping[str, Any]
 _VERDICTS = {None: "text.best", True: "text.within_noise", False: "text.beyond_noise"}
@@ -30,7 +30,7 @@ def write_comparison_report(
     fingerprints = Tokeniser(Language(make_config(settings))).fingerprints(examples.texts)
     details = {"repeated": count_repeats(fingerprints), "seed": str(seed)}
     labels = coloured(examples.classes, examples.targets.sum(0))
-    versions = {"textklas": textklas.__version__, **{name: version(name) for name in _LIBRARIES}}
+    versions = {"textklas": textklas.__version__, **{name: version(name) for name in LIBRARIES}}
     setup = setup_section(settings, versions)
     sections = [
         _ranking(whole),

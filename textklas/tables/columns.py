@@ -53,8 +53,8 @@ def choose_columns(
     labels: Literal["required", "optional", "ignored"],
 ) -> Columns:
     """Take the columns that are given, by name or position, and find the others."""
-    text = _resolve(table, text, "--text-column")
-    label = _resolve(table, label, "--label-column")
+    text = resolve_names(table, text, "--text-column")
+    label = resolve_names(table, label, "--label-column")
     if both := [name for name in text if name in label]:
         raise DataError(f"{both[0]!r} cannot be both --text-column and --label-column.")
     free = [_Column(table.sample, name) for name in table.columns if name not in text + label]
@@ -150,7 +150,7 @@ def _different(columns: list[_Column]) -> list[str]:
     return [column.name for column in (columns[:1] if copies else columns)]
 
 
-def _resolve(table: Table, given: Sequence[str], option: str) -> list[str]:
+def resolve_names(table: Table, given: Sequence[str], option: str) -> list[str]:
     known = {str(position): name for position, name in enumerate(table.columns, 1)}
     known |= {name.strip().casefold(): name for name in table.columns}
     chosen = []

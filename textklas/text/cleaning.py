@@ -161,9 +161,9 @@ def _link_start(data: np.ndarray, at: int, end: int, out: np.ndarray, start: int
         www = out[size - 1] | 0x20 == out[size - 2] | 0x20 == out[size - 3] | 0x20 == _W
         return size - 3 if www and _address_start(out, start, size) == size - 3 else size
     if out[size - 1] == _COLON and at + 1 < end and data[at + 1] == _SLASH:
+        scheme = _address_start(out, start, size - 1)
         http = size - 5 - (out[size - 2] | 0x20 == _S)  # It is often typed against a word.
-        glued = http >= start and out[http] | 0x20 == _H
-        return http if glued else _address_start(out, start, size - 1)
+        return http if http > scheme and out[http] | 0x20 == _H else scheme
     domain, dot = 0, size - 1
     while dot > max(start, size - 4) and out[dot] != _DOT:
         domain, dot = domain | (out[dot] | 0x20) << 8 * (size - 1 - dot), dot - 1

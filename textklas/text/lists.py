@@ -13,6 +13,7 @@ from textklas.text import stemming
 from textklas.text.cleaning import SENTENCE_END
 from textklas.text.words import (
     BOUNDARY,
+    CONTRAST,
     FLAGS,
     IGNORED,
     NEGATOR,
@@ -52,11 +53,11 @@ def slang_table(lists: Mapping[str, str], config: Config) -> dict[str, str]:
 
 def listed_words(lists: Mapping[str, str], config: Config, slang: Mapping[str, str]) -> Words:
     """Return the word table that a lexicon starts from."""
-    negators = set(lists["negators"].split())
     kept = _cased([*config.remove_stopwords, *config.protected_words], config)
     flagged = {
         BOUNDARY: {chr(SENTENCE_END)},
-        NEGATOR: negators,
+        NEGATOR: set(lists["negators"].split()),
+        CONTRAST: set(lists["contrasts"].split()),
         STOPWORD: {*lists["stopwords"].split(), *_cased(config.add_stopwords, config)} - {*kept},
         IGNORED: set(_cased(config.ignored_words, config)),
         PROTECTED: set(_cased(config.protected_words, config)),

@@ -7,6 +7,7 @@ from textklas.config import Config
 from textklas.text.scanner import Rows
 from textklas.text.words import (
     BOUNDARY,
+    CONTRAST,
     FLAGS,
     IGNORED,
     NEGATOR,
@@ -21,7 +22,7 @@ from textklas.text.words import (
 # A token is `word << WORD_SHIFT` plus these bits. No n-gram reaches back past a FIRST token.
 FIRST, NEGATED, WORD_SHIFT = 1, 2, 2
 NEGATION_MARK = "NEG_"
-_ENDS_NEGATION = PUNCTUATION | PICTURE | BOUNDARY | NEGATOR
+_ENDS_NEGATION = PUNCTUATION | PICTURE | BOUNDARY | CONTRAST | NEGATOR
 
 
 def dropped_flags(config: Config) -> int:

@@ -11,8 +11,8 @@ from textklas.compiled.strings import Strings, copy_bytes, keys_of
 # Columns of `facts`. A word is read as STANDARD, then as whatever the word REST is read as (0 for
 # nothing), which spells out slang that stands for several words.
 STANDARD, REST, STEM, FLAGS = range(4)
-PUNCTUATION, NUMBER, PICTURE, NEGATOR, STOPWORD, IGNORED, PROTECTED, BOUNDARY = (
-    1 << bit for bit in range(8)
+PUNCTUATION, NUMBER, PICTURE, NEGATOR, STOPWORD, IGNORED, PROTECTED, BOUNDARY, CONTRAST = (
+    1 << bit for bit in range(9)
 )
 # Entries of `counts`: how many words there are, have their facts, and come from the word lists.
 SIZE, LEARNED, LISTED = range(3)

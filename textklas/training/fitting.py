@@ -28,7 +28,7 @@ _FEWEST_ROWS = 30  # With fewer, tuning and calibration would only fit noise.
 _ENOUGH_HELD_OUT = 2_000
 _LONG_TEXT_TOKENS = 120
 _COMMON_WORDS, _COMMON_TEXTS = 50_000, 3
-_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "PySastrawi", "nltk")
+LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "PySastrawi", "nltk")
 
 
 class Outcome(NamedTuple):
@@ -91,7 +91,7 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
         "seed": bench.seed,
         "versions": {
             "textklas": textklas.__version__,
-            **{name: version(name) for name in _LIBRARIES},
+            **{name: version(name) for name in LIBRARIES},
         },
     }
     scorer = Scorer(language, extractor, classifier, _common_words(bench, outcome.rows))

@@ -78,6 +78,6 @@ class Hyperplanes(Classifier):
         return inputs @ self.weights + self.bias
 
 
-def stack_hyperplanes(planes: list[tuple[np.ndarray, float]]) -> Parts:
+def stack_hyperplanes(planes: list[tuple[np.ndarray, float]], dtype: type = np.float32) -> Parts:
     weights, bias = zip(*planes, strict=True)
-    return {"weights": np.column_stack(weights).astype(np.float32), "bias": np.array(bias)}
+    return {"weights": np.column_stack(weights).astype(dtype), "bias": np.array(bias)}

@@ -23,7 +23,7 @@ class Linear(Hyperplanes):
     defaults: ClassVar[Settings] = {"count_repeats": False}
     embedding_defaults: ClassVar[Settings] = {}
     # In an article the words suffice, and their character n-grams only drown them.
-    long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0}
+    long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0, "max_features": 200_000}
     search: ClassVar = {
         "C": (0.1, 0.3, 1.0),
         "word_ngrams": (1, 2),
@@ -49,8 +49,10 @@ class Linear(Hyperplanes):
 
         if targets.shape[1] == 2 and not problem.multilabel:
             weights, bias = fit(1)
-            return stack_hyperplanes([(-weights, -bias), (weights, bias)])
-        return stack_hyperplanes(in_parallel(fit, range(targets.shape[1])))
+            planes = [(-weights, -bias), (weights, bias)]
+        else:
+            planes = in_parallel(fit, range(targets.shape[1]))
+        return stack_hyperplanes(planes, np.float16)  # The solver is no more exact than that.
 
 
 def _tellingness(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from textklas.compiled.jit import inline, inner, kernel
 EMPTY_KEY = 0
 PRIME = 0x100000001B3
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
-_COLLIDED = 2**30
+_SPILLED = 2**30
+_ENTRY = _SPILLED - 1
 
 
 @inline
@@ -34,7 +35,10 @@ def join_keys(first: int, second: int) -> int:
 
 
 class Index(NamedTuple):
-    """An open-addressing hash table. A slot holds a position in `keys` plus one, or zero."""
+    """An open-addressing hash table. A slot holds a position in `keys` plus one, or zero.
+
+    Its `_SPILLED` bit says that a key which belongs there had to go further on.
+    """
 
     keys: np.ndarray
     slots: np.ndarray
@@ -42,8 +46,8 @@ class Index(NamedTuple):
 
 def build_index(keys: np.ndarray, used: int | None = None) -> Index:
     """Index the first `used` keys (all by default). Of equal keys, the last is the one found."""
-    # At most a quarter full, since a collision costs ten times what a plain look-up does.
-    index = Index(keys, np.zeros(4 << len(keys).bit_length(), np.int32))
+    # At most a third full: a collision costs ten plain look-ups, but a larger table misses the cache.
+    index = Index(keys, np.zeros(1 << (3 * len(keys)).bit_length(), np.int32))
     _fill(index, len(keys) if used is None else used)
     return index
 
@@ -54,10 +58,10 @@ def _home(index: Index, key: int) -> Any:
 
 
 @inline
-def slot_of(index: Index, key: int) -> int:
+def _slot_of(index: Index, key: int) -> int:
     """Return the slot that holds `key`, or the empty one where it belongs."""
     slot = _home(index, key)
-    while index.slots[slot] and index.keys[np.uint32(index.slots[slot] - 1)] != key:
+    while index.slots[slot] and index.keys[np.uint32((index.slots[slot] & _ENTRY) - 1)] != key:
         slot = np.uint32((slot + 1) & (len(index.slots) - 1))
     return slot
 
@@ -65,7 +69,16 @@ def slot_of(index: Index, key: int) -> int:
 @inline
 def find(index: Index, key: int) -> int:
     """Return the position of `key`, or -1."""
-    return index.slots[slot_of(index, key)] - 1
+    return (index.slots[_slot_of(index, key)] & _ENTRY) - 1
+
+
+@inline
+def insert(index: Index, position: int) -> None:
+    """Make the key at `position` findable."""
+    key = index.keys[position]
+    home, slot = _home(index, key), _slot_of(index, key)
+    index.slots[slot] = index.slots[slot] & _SPILLED | position + 1
+    index.slots[home] |= _SPILLED * (slot != home)
 
 
 @inner
@@ -75,13 +88,13 @@ def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
     The first two loops have no branch to mispredict, so the processor overlaps their cache misses.
     """
     for at in range(len(keys)):
-        positions[at] = index.slots[_home(index, keys[at])] - 1
-    for at in range(len(keys) if len(index.keys) else 0):
-        position = positions[at]
-        other = (position >= 0) & (index.keys[np.uint32(max(position, 0))] != keys[at])
-        positions[at] = position | _COLLIDED * other
+        positions[at] = index.slots[_home(index, keys[at])]
     for at in range(len(keys)):
-        if positions[at] >= _COLLIDED:
+        position, unsure = (positions[at] & _ENTRY) - 1, positions[at] >= _SPILLED
+        hit = len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == keys[at]
+        positions[at] = (position + 1 + unsure) * hit - 1 - unsure
+    for at in range(len(keys)):
+        if positions[at] < -1:
             positions[at] = find(index, keys[at])
 
 
@@ -99,4 +112,4 @@ def _find_all(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
 @kernel
 def _fill(index: Index, used: int) -> None:
     for position in range(used):
-        index.slots[slot_of(index, index.keys[position])] = position + 1
+        insert(index, position)

@@ -6,9 +6,9 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.features.ngrams import ROOM_A_WORD, Recipe, drop_repeats, phrase_keys, word_keys
+from textklas.features.ngrams import ROOM_A_WORD, Recipe, list_word_keys, phrase_keys
 from textklas.text.scanner import Rows
-from textklas.text.tokens import FIRST
+from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
 
@@ -17,15 +17,19 @@ class Bags:
 
     def __init__(self, recipe: Recipe, words: Words, tokens: Rows) -> None:
         items = tokens.items[: tokens.offsets[-1]]
-        self.distinct, which = np.unique(items & ~FIRST, return_inverse=True)
+        forms = items >> FORM_SHIFT
+        present = np.bincount(forms) > 0
+        self.distinct = (np.flatnonzero(present) << FORM_SHIFT).astype(np.int32)
+        which = (np.cumsum(present) - 1)[forms]
         self.tokens = Rows(which, tokens.offsets)
         self.of_words = Rows(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
         listed = 0
         while listed < len(self.distinct):
             room = 2 * len(self.of_words.items) + 24 * len(self.distinct) + ROOM_A_WORD
             self.of_words = self.of_words._replace(items=padded(self.of_words.items, room))
-            listed = _list_word_keys(recipe, words, self.distinct, listed, self.of_words)
-        self.count_repeats = recipe.count_repeats
+            rest = Rows(self.of_words.items, self.of_words.offsets[listed:])
+            listed += _list_word_keys(recipe, words, self.distinct[listed:], rest)
+        self.skipped = items & recipe.skipped != 0
         width = max(recipe.word_ngrams - 1, 0)
         self.of_texts = Rows(np.empty(len(items) * width, np.int64), tokens.offsets * width)
         _list_phrase_keys(recipe, words, items, self.of_texts.items)
@@ -45,13 +49,8 @@ class Bags:
             Rows(find_all(vocabulary, keys[: offsets[-1]]), offsets)
             for keys, offsets in (self.of_words, self.of_texts)
         )
-        tokens = self.tokens
-        if not self.count_repeats:
-            tokens = Rows(np.empty_like(tokens.items), np.zeros_like(tokens.offsets))
-            _drop_repeats(self.tokens, np.zeros(len(self.distinct), bool), tokens)
-        most = np.diff(of_words.offsets)[tokens.items[: tokens.offsets[-1]]].sum() + len(
-            of_texts.items
-        )
+        tokens = Rows(np.where(self.skipped, -1, self.tokens.items), self.tokens.offsets)
+        most = np.diff(of_words.offsets)[self.tokens.items].sum() + len(of_texts.items)
         columns = Rows(np.empty(most + 1, np.int32), np.zeros_like(self.tokens.offsets))
         counts, tally = np.empty(most, np.float32), np.zeros(len(vocabulary.keys) + 1, np.float32)
         _count(tokens, of_words, of_texts, tally, columns, counts)
@@ -62,28 +61,13 @@ class Bags:
 
 
 @kernel
-def _list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, at: int, keys: Rows) -> int:
-    """List from `tokens[at]` on while there is room, and return the first token not listed."""
-    while at < len(tokens) and keys.offsets[at] + ROOM_A_WORD <= len(keys.items):
-        used = keys.offsets[at]
-        keys.offsets[at + 1] = used + word_keys(recipe, words, tokens[at], keys.items[used:])
-        at += 1
-    return at
+def _list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: Rows) -> int:
+    return list_word_keys(recipe, words, tokens, keys)
 
 
 @kernel
 def _list_phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: np.ndarray) -> None:
     phrase_keys(recipe, words, tokens, keys)
-
-
-@kernel
-def _drop_repeats(tokens: Rows, seen: np.ndarray, kept: Rows) -> None:
-    for row in range(1, len(tokens.offsets)):
-        own, used = (
-            tokens.items[tokens.offsets[row - 1] : tokens.offsets[row]],
-            kept.offsets[row - 1],
-        )
-        kept.offsets[row] = used + drop_repeats(own, seen, kept.items[used:])
 
 
 @kernel
@@ -100,7 +84,8 @@ def _count(
     for row in range(len(tokens.offsets) - 1):
         tally[-1] = 1  # Unknown features are tallied here, and never look new.
         for word in tokens.items[tokens.offsets[row] : tokens.offsets[row + 1]]:
-            size = _tally(of_words, word, tally, columns.items, size)
+            if word >= 0:
+                size = _tally(of_words, word, tally, columns.items, size)
         size = _tally(of_texts, row, tally, columns.items, size)
         for at in range(columns.offsets[row], size):
             counts[at], tally[columns.items[at]] = tally[columns.items[at]], 0

@@ -10,7 +10,8 @@ from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, f
 from textklas.compiled.jit import inline, inner
 from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
-from textklas.text.tokens import FIRST, NEGATED, WORD_SHIFT
+from textklas.text.scanner import Rows
+from textklas.text.tokens import FIRST, NEGATED, REPEATED, WORD_SHIFT
 from textklas.text.words import STEM, Words
 
 WORD, PHRASE, CONCEPT, PIECE = range(4)
@@ -25,13 +26,16 @@ _NEGATION = 0x2545F4914F6CDD1D
 
 
 class Recipe(NamedTuple):
-    """The feature settings as the kernels read them. `groups` is a bit set for each key."""
+    """The feature settings as the kernels read them. `groups` is a bit set for each key.
+
+    A token with a `skipped` bit adds no features of its own, but is still part of n-grams.
+    """
 
     keys: np.ndarray
     slots: np.ndarray
     groups: np.ndarray
     stemmed: int
-    count_repeats: int
+    skipped: int
     word_ngrams: int
     shortest_piece: int
     longest_piece: int
@@ -50,7 +54,7 @@ def build_recipe(config: Config, lists: Mapping[str, str]) -> Recipe:
         *build_index(keys_of(pack(list(groups)))),
         np.array([*groups.values(), 0], np.int64),
         int(config.stemmer != "none"),
-        int(config.count_repeats),
+        0 if config.count_repeats else REPEATED,
         config.word_ngrams,
         *(config.char_ngrams or (1, 0)),
     )
@@ -69,7 +73,20 @@ def _term_key(recipe: Recipe, words: Words, token: int) -> int:
 
 
 @inner
-def word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int:
+def list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: Rows) -> int:
+    """Fill a row of `keys` for each token while there is room, and return how many were listed."""
+    listed = 0
+    while listed < len(tokens) and keys.offsets[listed] + ROOM_A_WORD <= len(keys.items):
+        used = keys.offsets[listed]
+        keys.offsets[listed + 1] = used + _word_keys(
+            recipe, words, tokens[listed], keys.items[used:]
+        )
+        listed += 1
+    return listed
+
+
+@inline
+def _word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int:
     """Write the keys that one token has wherever it stands, and return how many.
 
     They are its term, its concept groups, and the character n-grams of its unstemmed spelling
@@ -126,16 +143,3 @@ def phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, out: np.ndarra
             )
             previous = out[at * width + shorter - 1] if shorter else term
     return len(tokens) * width
-
-
-@inline
-def drop_repeats(ids: np.ndarray, seen: np.ndarray, kept: np.ndarray) -> int:
-    """Copy the first of each id to `kept`, and return how many. `seen` is all false before and after."""
-    count = 0
-    for at in range(len(ids)):
-        token = kept[np.uint64(count)] = np.uint32(ids[at])
-        count += not seen[token]
-        seen[token] = True
-    for at in range(count):
-        seen[np.uint32(kept[at])] = False
-    return count

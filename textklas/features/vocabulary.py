@@ -45,6 +45,8 @@ class Vocabulary:
             cut = np.partition(frequencies, -config.max_features - 1)[-config.max_features - 1]
             least = max(least, cut + 1)
         kept = np.flatnonzero(frequencies >= least)
+        # Commonest first: those then never collide in the index, and share cache lines.
+        kept = kept[np.argsort(-frequencies[kept], kind="stable")]
         return cls(config, keys[kept], frequencies[kept], counts.shape[0]), kept
 
     def parts(self) -> dict[str, np.ndarray]:

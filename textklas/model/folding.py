@@ -12,17 +12,17 @@ from textklas.features.extractor import Extractor
 from textklas.features.ngrams import (
     KIND_BITS,
     PIECE,
-    ROOM_A_WORD,
     Recipe,
-    drop_repeats,
+    list_word_keys,
     phrase_keys,
-    word_keys,
 )
 from textklas.features.vocabulary import inverse_root
 from textklas.text.scanner import Rows
+from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
 _LANES = 4  # Rows are summed this many columns at a time.
+_KEYS_AT_ONCE = 4096
 _FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
 
 
@@ -37,17 +37,23 @@ class Table(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Row `places[token >> 1]` sums a token's word features, then any character n-grams.
+    """Row `places[form]` sums the word features of a token's form, then any character n-grams.
 
-    Row 0 is scratch space, and place 0, the sentence boundary's, counts the rows in use.
-    The other arrays are scratch space too.
+    Row 0 is zero, and place 0, the sentence boundary's, counts the rows in use.
     """
 
     places: np.ndarray
     rows: np.ndarray
-    seen: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """Room for the keys of one shard, and for the sums of one text."""
+
     keys: np.ndarray
     columns: np.ndarray
+    fresh: np.ndarray
+    offsets: np.ndarray
+    total: np.ndarray
 
 
 def build_table(extractor: Extractor, classifier: Hyperplanes) -> Table:
@@ -68,88 +74,102 @@ class Folder:
         self.recipe, self.table = recipe, table
         width = table.rows.shape[1] * (2 if recipe.longest_piece else 1)
         rows = np.zeros((_FIRST_BYTES // table.rows.itemsize // width, width), table.rows.dtype)
-        self.sums = Sums(
-            np.ones(1, np.int32), rows, np.zeros(len(rows), bool), *_scratch(ROOM_A_WORD)
-        )
+        self.sums = Sums(np.ones(1, np.int32), rows)
+        self._scratch = self._new_scratch(0)
 
     def is_full(self) -> bool:
         return self.sums.places.item(0) * self.sums.rows.strides[0] > _MOST_BYTES
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.sums = Sums(*(array.copy() for array in self.sums))
+        twin.sums, twin._scratch = Sums(*map(np.copy, self.sums)), self._new_scratch(0)
         return twin
 
     def scores(self, words: Words, tokens: Rows) -> np.ndarray:
         """Return (texts, classes). This uses up `tokens`."""
-        sums, phrases = self.sums, len(tokens.items) * (self.recipe.word_ngrams - 1)
-        if len(sums.places) < 2 * len(words.keys) or len(sums.keys) < phrases:
-            places = padded(sums.places, 2 * len(words.keys))
-            self.sums = Sums(
-                places, sums.rows, sums.seen, *_scratch(max(2 * phrases, len(sums.keys)))
-            )
+        count = tokens.offsets.item(-1)
+        if len(self.sums.places) < 2 * len(words.keys):
+            self.sums = self.sums._replace(places=padded(self.sums.places, 2 * len(words.keys)))
+        if len(self._scratch.fresh) < count:
+            self._scratch = self._new_scratch(count + count // 2)
+        while not _fold(self.recipe, self.table, words, self.sums, self._scratch, tokens):
+            self.sums = self.sums._replace(rows=padded(self.sums.rows, 2 * len(self.sums.rows)))
         scores = np.empty((len(tokens.offsets) - 1, len(self.table.bias)))
-        while not _score(self.recipe, self.table, words, self.sums, tokens, scores):
-            rows = padded(self.sums.rows, 2 * len(self.sums.rows))
-            self.sums = self.sums._replace(rows=rows, seen=np.zeros(len(rows), bool))
+        _score(self.recipe, self.table, words, self.sums, self._scratch, tokens, scores)
         return scores
 
+    def _new_scratch(self, tokens: int) -> Scratch:
+        keys = max(tokens * max(self.recipe.word_ngrams - 1, 1), _KEYS_AT_ONCE)
+        return Scratch(
+            np.empty(keys, np.int64),
+            np.empty(keys, np.int32),
+            np.empty(tokens, np.int32),
+            np.zeros(_KEYS_AT_ONCE + 1, np.int64),
+            np.zeros_like(self.sums.rows[0]),
+        )
 
-def _scratch(size: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.empty(size, np.int64), np.empty(size, np.int32)
+
+@kernel
+def _fold(
+    recipe: Recipe, table: Table, words: Words, sums: Sums, scratch: Scratch, tokens: Rows
+) -> bool:
+    """Give each new form its row of sums. Returns False if `sums` ran out of room first."""
+    place, count, fitted = sums.places[0], 0, True
+    for token in tokens.items[: tokens.offsets[-1]]:
+        if sums.places[np.uint32(token >> FORM_SHIFT)] == 0:
+            fitted = place + count < len(sums.rows)
+            if not fitted:
+                break
+            sums.places[token >> FORM_SHIFT], scratch.fresh[count] = place + count, token
+            count += 1
+    sums.places[0] += count
+    fresh, width = scratch.fresh[:count], table.rows.shape[1]
+    keys = Rows(scratch.keys[:_KEYS_AT_ONCE], scratch.offsets)
+    while len(fresh):  # Many words at a time, so that their cache misses overlap.
+        listed = list_word_keys(recipe, words, fresh[:_KEYS_AT_ONCE], keys)
+        find_each(
+            Index(table.keys, table.slots), keys.items[: keys.offsets[listed]], scratch.columns
+        )
+        for at in range(listed):
+            start = split = keys.offsets[at]
+            end, row = keys.offsets[at + 1], sums.rows[place + at]
+            while split < end and keys.items[split] & KIND_BITS != PIECE:
+                split += 1
+            _add_rows(table.rows, scratch.columns[start:split], row)
+            if split < end:
+                _add_rows(table.rows, scratch.columns[split:end], row[width:])
+        fresh, place = fresh[listed:], place + listed
+    return fitted
 
 
 @kernel
 def _score(
-    recipe: Recipe, table: Table, words: Words, sums: Sums, tokens: Rows, scores: np.ndarray
-) -> bool:
-    """Returns False, to be called again, if `sums` has no room for the new tokens."""
-    items, offsets, index = (
-        tokens.items[: tokens.offsets[-1]],
-        tokens.offsets,
-        Index(table.keys, table.slots),
-    )
-    for token in items:
-        if sums.places[np.uint32(token >> 1)] == 0:
-            if sums.places[0] == len(sums.rows):
-                return False
-            _fold(recipe, table, words, sums, token)
-    find_each(index, sums.keys[: phrase_keys(recipe, words, items, sums.keys)], sums.columns)
+    recipe: Recipe,
+    table: Table,
+    words: Words,
+    sums: Sums,
+    scratch: Scratch,
+    tokens: Rows,
+    scores: np.ndarray,
+) -> None:
+    items, offsets, total = tokens.items[: tokens.offsets[-1]], tokens.offsets, scratch.total
+    phrases = scratch.keys[: phrase_keys(recipe, words, items, scratch.keys)]
+    find_each(Index(table.keys, table.slots), phrases, scratch.columns)
     for at in range(len(items)):
-        items[at] = sums.places[np.uint32(items[at] >> 1)] - 1
-    classes, width, total = len(table.bias), table.rows.shape[1], sums.rows[0]
-    each = max(recipe.word_ngrams - 1, 0)
+        place = sums.places[np.uint32(items[at] >> FORM_SHIFT)]
+        items[at] = place * (items[at] & recipe.skipped == 0) - 1
+    classes, width, each = len(table.bias), table.rows.shape[1], max(recipe.word_ngrams - 1, 0)
+    pieces = len(total) - width
     for row in range(len(scores)):
         start, end = offsets[row], offsets[row + 1]
         total[:] = 0
-        own = items[start:end]
-        kept = len(own) if recipe.count_repeats else drop_repeats(own, sums.seen, own)
-        _add_rows(sums.rows, own[:kept], total)
-        _add_rows(table.rows, sums.columns[start * each : end * each], total)
-        scores[row] = 0
-        for block in range(0, len(total), width):
-            scale = inverse_root(total[block + classes]) if table.normalised else 1.0
-            for label in range(classes):
-                scores[row, label] += total[block + label] * scale
+        _add_rows(sums.rows, items[start:end], total)
+        _add_rows(table.rows, scratch.columns[start * each : end * each], total)
+        of_words = inverse_root(total[classes]) if table.normalised else 1.0
+        of_pieces = inverse_root(total[pieces + classes]) if table.normalised else 1.0
         for label in range(classes):
-            scores[row, label] += table.bias[label]
-    return True
-
-
-@inline
-def _fold(recipe: Recipe, table: Table, words: Words, sums: Sums, token: int) -> None:
-    keys = sums.keys[: word_keys(recipe, words, token, sums.keys)]
-    whole = 0
-    while whole < len(keys) and keys[whole] & KIND_BITS != PIECE:
-        whole += 1
-    find_each(Index(table.keys, table.slots), keys, sums.columns)
-    place = sums.places[token >> 1] = sums.places[0]
-    sums.places[0] += 1
-    _add_rows(table.rows, sums.columns[:whole], sums.rows[place])
-    if whole < len(keys):
-        _add_rows(
-            table.rows, sums.columns[whole : len(keys)], sums.rows[place][table.rows.shape[1] :]
-        )
+            score = total[label] * of_words + total[pieces + label] * of_pieces * (pieces > 0)
+            scores[row, label] = score + table.bias[label]
 
 
 @inline

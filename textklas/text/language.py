@@ -129,7 +129,7 @@ class Lexicon:
         capacity = found.offsets.item(-1) * self.language.longest_meaning
         tokens = Rows(np.empty(capacity, np.int32), np.empty_like(found.offsets))
         span = config.negation_span * config.negation
-        to_tokens(self.words.facts, found, span, dropped_flags(config), tokens)
+        to_tokens(self.words, found, span, dropped_flags(config), tokens)
         return tokens
 
     def read(self, prepared: Strings) -> Rows:

@@ -14,6 +14,7 @@ from textklas.text.cleaning import SENTENCE_END
 from textklas.text.words import (
     BOUNDARY,
     CONTRAST,
+    FACTS,
     FLAGS,
     IGNORED,
     NEGATOR,
@@ -79,14 +80,14 @@ def listed_words(lists: Mapping[str, str], config: Config, slang: Mapping[str, s
             ids.setdefault(head, len(ids)) if head else -1,
         )
         readings.append((word_id, head_id, ids.setdefault(f" {tail}", len(ids)) if tail else 0))
-    facts = np.zeros((len(ids), 4), np.int32)
+    facts = np.zeros((len(ids), FACTS), np.int32)
     facts[:, STANDARD] = np.arange(len(ids))
     word_ids, heads, tails = np.array(readings, int).reshape(-1, 3).T
     facts[word_ids, STANDARD], facts[word_ids, REST] = heads, tails
     for flag, words in flagged.items():
         facts[[ids[word] for word in words], FLAGS] |= flag
     packed = pack(list(ids))
-    counts = np.array([len(ids), 0, len(ids)])
+    counts = np.array([len(ids), 0, len(ids), 0])
     return Words(*build_index(keys_of(packed)), *packed, facts, counts)
 
 

@@ -11,11 +11,12 @@ from functools import lru_cache
 import numpy as np
 
 from textklas.compiled.index import key_of
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is_letter, pack
 
 _ROUNDS = 10  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
 _LONGEST_SPAN = 2_000
+_BLOCK = 32
 _AMPERSAND, _LESS, _GREATER, _BACKSLASH, _SEMICOLON, _HASH, _QUOTE, _APOSTROPHE = b"&<>\\;#\"'"
 _B, _N, _R, _U, _X, _CAPITAL_U = b"bnruxU"
 
@@ -32,8 +33,6 @@ _ESCAPE = re.compile(
 # Not `\t` or a lone `\r`: `baik\tidak` is likelier than a tab.
 _SHORT_ESCAPES = {"\\n": "\n", "\\r\\n": "\n", "\\'": "'", '\\"': '"'}
 
-_STARTS_DAMAGE = np.zeros(256, np.bool_)
-_STARTS_DAMAGE[[_AMPERSAND, _LESS, _BACKSLASH, *range(0xC2, 0xD0), 0xE2, 0xEF]] = True
 # What the bytes of UTF-8 look like when read as Latin-1, Windows-1252 or Mac Roman.
 _MISREAD = np.zeros(0x10000, np.bool_)
 for _encoding in ("latin-1", "cp1252", "mac_roman"):
@@ -109,9 +108,9 @@ def _find_damage(texts: Strings, rows: np.ndarray, spans: np.ndarray) -> int:
             at, end = at + 2, end - 1
         free = at
         while at < end:
-            if not _STARTS_DAMAGE[data[np.uint64(at)]]:
-                at += 1
-                continue
+            at = _next_suspect(data, at, end)
+            if at == end:
+                break
             start, stop = _damage_at(data, at, free, min(end, at + _LONGEST_SPAN))
             if stop > at:
                 found, free = _note(data, start, stop, spans, found), stop
@@ -119,6 +118,29 @@ def _find_damage(texts: Strings, rows: np.ndarray, spans: np.ndarray) -> int:
         if literal:
             found = _note(data, end, end + 1, spans, found)
     return found
+
+
+@inline
+def _next_suspect(data: np.ndarray, at: int, end: int) -> int:
+    while at < end:
+        if at + _BLOCK <= len(data):
+            suspect = False
+            for step in range(_BLOCK):  # A fixed length, so this becomes a few vector instructions.
+                suspect |= _may_start_damage(data[np.uint64(at + step)])
+            if not suspect:
+                at += _BLOCK
+                continue
+        while at < end and not _may_start_damage(data[np.uint64(at)]):
+            at += 1
+        break
+    return min(at, end)
+
+
+@inline
+def _may_start_damage(byte: int) -> bool:
+    """Tell the first bytes of markup, of accents and of what `_MISREAD` holds."""
+    markup = (byte == _AMPERSAND) | (byte == _LESS) | (byte == _BACKSLASH)
+    return markup | ((byte >= 0xC2) & (byte < 0xF0))
 
 
 @inner

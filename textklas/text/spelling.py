@@ -3,7 +3,7 @@
 import numpy as np
 
 from textklas.compiled.index import Index, find, key_of
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import copy_bytes, is_digit, is_letter
 from textklas.text.alphabet import EMOJI, FLAG, SYMBOL
 from textklas.text.scanner import kind_at
@@ -46,11 +46,12 @@ def learn(
             return False
         counts[LEARNED] += 1
         start, end = words.offsets[word], words.offsets[word + 1]
-        facts[word, FLAGS] |= _shape(kinds, data, start, end)
+        if not is_letter(data[start]):
+            facts[word, FLAGS] |= _shape(kinds, data, start, end)
         facts[word, STEM] = word
         if word >= counts[LISTED]:
             facts[word, STANDARD] = word
-            if end - start <= LONGEST_WORD and _respell(stems, steps, words, word, scratch):
+            if _may_be_respelled(data[start:end]) and _respell(stems, steps, words, word, scratch):
                 continue
         length = 0 if facts[word, FLAGS] & PROTECTED else find_root(stems, data, start, end, root)
         if length:
@@ -69,6 +70,16 @@ def _shape(kinds: np.ndarray, data: np.ndarray, start: int, end: int) -> int:
         if is_letter(byte) or byte >= 0x80:
             return 0
     return NUMBER * is_digit(data[start])
+
+
+@inline
+def _may_be_respelled(word: np.ndarray) -> bool:
+    """Rule out most words in one pass, looking for a `2`, a hyphen, a triple, or a final double."""
+    odd, doubled, previous = False, False, 0
+    for byte in word:
+        odd |= (byte == _TWO) | (byte == _HYPHEN) | (doubled & (byte == previous))
+        doubled, previous = byte == previous, np.int64(byte)
+    return (odd or doubled) and len(word) <= LONGEST_WORD
 
 
 @inner

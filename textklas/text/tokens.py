@@ -15,12 +15,17 @@ from textklas.text.words import (
     PICTURE,
     PUNCTUATION,
     REST,
+    SEEN,
     STANDARD,
     STOPWORD,
+    TEXTS,
+    Words,
 )
 
 # A token is `word << WORD_SHIFT` plus these bits. No n-gram reaches back past a FIRST token.
-FIRST, NEGATED, WORD_SHIFT = 1, 2, 2
+# `token >> FORM_SHIFT` is its form: the word, plain or negated, wherever it stands.
+FIRST, REPEATED, NEGATED = 1, 2, 4
+FORM_SHIFT, WORD_SHIFT = 2, 3
 NEGATION_MARK = "NEG_"
 _ENDS_NEGATION = PUNCTUATION | PICTURE | BOUNDARY | CONTRAST | NEGATOR
 
@@ -37,24 +42,31 @@ def dropped_flags(config: Config) -> int:
 
 
 @kernel
-def to_tokens(facts: np.ndarray, found: Rows, span: int, dropped: int, tokens: Rows) -> None:
+def to_tokens(words: Words, found: Rows, span: int, dropped: int, tokens: Rows) -> None:
     """Mark the `span` words after a negator, and leave out words with a `dropped` flag."""
+    facts = words.facts
     count = tokens.offsets[0] = 0
     for row in range(1, len(found.offsets)):
+        text = words.counts[TEXTS] = words.counts[TEXTS] % (2**31 - 1) + 1
         negated, first = 0, FIRST
         for word in found.items[found.offsets[row - 1] : found.offsets[row]]:
-            while True:  # Arithmetic in place of branches, which a text would make unpredictable.
+            while True:
                 standard, word = facts[np.uint32(word), STANDARD], facts[np.uint32(word), REST]
                 if standard >= 0:
                     flags = facts[np.uint32(standard), FLAGS]
-                    negated *= flags & _ENDS_NEGATION == 0
-                    kept = flags & dropped == 0
-                    tokens.items[np.uint64(count)] = (
-                        standard << WORD_SHIFT | NEGATED * (negated > 0) | first
+                    negated = 0 if flags & _ENDS_NEGATION else negated
+                    seen = np.uint32(standard), np.uint32(SEEN + (negated > 0))
+                    marks = NEGATED * (negated > 0) | REPEATED * (facts[seen] == text) | first
+                    tokens.items[np.uint64(count)], facts[seen] = (
+                        standard << WORD_SHIFT | marks,
+                        text,
                     )
-                    count += kept
-                    first = first * (not kept) | (flags & BOUNDARY != 0)
-                    negated += span * (flags & NEGATOR != 0) - (flags & (NEGATOR | IGNORED) == 0)
+                    if flags & (dropped | NEGATOR):
+                        count += not flags & dropped
+                        first = first * (flags & dropped != 0) | (flags & BOUNDARY != 0)
+                        negated = span if flags & NEGATOR else negated - (not flags & IGNORED)
+                    else:
+                        count, first, negated = count + 1, 0, negated - 1
                 if word == 0:
                     break
         tokens.offsets[row] = count

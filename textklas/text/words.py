@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import Index, build_index, slot_of
+from textklas.compiled.index import Index, build_index, find, insert
 from textklas.compiled.jit import inline, kernel
 from textklas.compiled.strings import Strings, copy_bytes, keys_of
 
 # Columns of `facts`. A word is read as STANDARD, then as whatever the word REST is read as (0 for
 # nothing), which spells out slang that stands for several words.
-STANDARD, REST, STEM, FLAGS = range(4)
+# The two columns from SEEN hold the last text that had the word, plain and negated.
+STANDARD, REST, STEM, FLAGS, SEEN = range(5)
+FACTS = 6
 PUNCTUATION, NUMBER, PICTURE, NEGATOR, STOPWORD, IGNORED, PROTECTED, BOUNDARY, CONTRAST = (
     1 << bit for bit in range(9)
 )
-# Entries of `counts`: how many words there are, have their facts, and come from the word lists.
-SIZE, LEARNED, LISTED = range(3)
+# Entries of `counts`: how many words there are, have their facts and come from the word lists,
+# and how many texts were read.
+SIZE, LEARNED, LISTED, TEXTS = range(4)
 
 
 class Words(NamedTuple):
@@ -63,13 +66,14 @@ def padded(array: np.ndarray, length: int) -> np.ndarray:
 @inline
 def intern(words: Words, key: int, data: np.ndarray, start: int, end: int) -> int:
     """Return the id of the word `data[start:end]`, adding it if it is new."""
-    slot = slot_of(Index(words.keys, words.slots), key)
-    if words.slots[slot] == 0:
+    index = Index(words.keys, words.slots)
+    word = find(index, key)
+    if word < 0:
         word = words.counts[SIZE]
-        words.keys[word] = key
+        words.keys[word], words.counts[SIZE] = key, word + 1
         words.offsets[word + 1] = copy_bytes(data, start, end, words.data, words.offsets[word])
-        words.slots[slot] = words.counts[SIZE] = word + 1
-    return words.slots[slot] - 1
+        insert(index, word)
+    return word
 
 
 def intern_all(words: Words, strings: Strings) -> np.ndarray:

@@ -127,6 +127,8 @@ def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
             settings[key] = _read_word_list(key, folder / settings[key])
     if settings.get("add_stopwords"):
         settings.setdefault("stopwords", True)
+    if "features" in settings:  # Whoever asks for counts or TF-IDF means the usual ones.
+        settings.setdefault("count_repeats", True)
     config = make_config(settings)
     return {key: getattr(config, key) for key in settings}
 

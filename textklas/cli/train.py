@@ -92,7 +92,8 @@ def train(
     run.model.save(output)
     if as_json:
         skipped = {"no_text": dataset.skipped_no_text, "no_label": dataset.skipped_no_label}
-        show_json({"model": str(output), "skipped": skipped, **run.summary()})
+        tagged = {"predicted": run.model.tags(text).labels()} if text else {}
+        show_json({"model": str(output), "skipped": skipped, **run.summary(), **tagged})
     else:
         _show_run(run, output)
         if text:

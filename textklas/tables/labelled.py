@@ -102,6 +102,7 @@ def _classes(counts: Counter[str], mapping: dict[str, str] | None) -> dict[str, 
     """The class of each label as it is written."""
     names = class_names(counts)
     if mapping is not None:
+        mapping = {label_key(new): new for new in mapping.values()} | mapping  # Already renamed.
         if missing := sorted(names[key] for key in names.keys() - mapping.keys()):
             listed = ", ".join(map(repr, missing[:20])) + (", ..." if missing[20:] else "")
             raise DataError(f"--label-map does not cover {listed}. Add a rule for each.")

@@ -43,7 +43,10 @@ def dropped_flags(config: Config) -> int:
 
 @kernel
 def to_tokens(words: Words, found: Rows, span: int, dropped: int, tokens: Rows) -> None:
-    """Mark the `span` words after a negator, and leave out words with a `dropped` flag."""
+    """Mark words after a negator, and leave out words with a `dropped` flag.
+
+    Stopwords do not count towards `span`, so that it reaches the end of `tidak ada yang bagus`.
+    """
     facts = words.facts
     count = tokens.offsets[0] = 0
     for row in range(1, len(found.offsets)):
@@ -64,9 +67,13 @@ def to_tokens(words: Words, found: Rows, span: int, dropped: int, tokens: Rows) 
                     if flags & (dropped | NEGATOR):
                         count += not flags & dropped
                         first = first * (flags & dropped != 0) | (flags & BOUNDARY != 0)
-                        negated = span if flags & NEGATOR else negated - (not flags & IGNORED)
+                        negated = (
+                            span
+                            if flags & NEGATOR
+                            else negated - (not flags & (IGNORED | STOPWORD))
+                        )
                     else:
-                        count, first, negated = count + 1, 0, negated - 1
+                        count, first, negated = count + 1, 0, negated - (flags & STOPWORD == 0)
                 if word == 0:
                     break
         tokens.offsets[row] = count

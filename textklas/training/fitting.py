@@ -16,7 +16,7 @@ from textklas.model.calibration import Calibration
 from textklas.model.model import Model
 from textklas.model.scoring import Scorer
 from textklas.text.language import Language
-from textklas.text.words import spellings
+from textklas.text.words import FLAGS, IGNORED, spellings
 from textklas.training.calibrating import fit_calibration
 from textklas.training.examples import Examples
 from textklas.training.splits import Fold
@@ -129,9 +129,12 @@ def _common_words(bench: Workbench, rows: np.ndarray) -> str:
     present = present[rows].tocsc()
     present.sum_duplicates()
     texts = np.diff(present.indptr)
+    ignored = bench.corpus.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
     least = max(_COMMON_TEXTS, bench.config.min_df)
     # Numbers may be someone's telephone or account, so they stay out.
     common = [
-        (-texts[at], words[at]) for at in np.flatnonzero(texts >= least) if words[at].isalpha()
+        (-texts[at], words[at])
+        for at in np.flatnonzero((texts >= least) & ~ignored)
+        if words[at].isalpha()
     ]
     return " ".join(word for _, word in sorted(common)[:_COMMON_WORDS])

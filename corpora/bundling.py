@@ -1,0 +1,20 @@
+"""What the scripts that rebuild the bundled models share."""
+
+from textklas.model.model import BUNDLED, Model
+from textklas.training.calibrating import fit_calibration
+from textklas.training.evaluation import evaluate
+from textklas.training.examples import Examples
+
+
+def bundle(name: str, model: Model, probe: Model, unseen: Examples) -> None:
+    """Save `model`, with the temperature of `probe`, a like model that was not fitted on `unseen`."""
+    unseen = unseen.with_classes(probe.classes_.tolist())
+    model.calibration = fit_calibration(
+        probe.decision_function(unseen.texts), unseen.targets, False
+    )
+    model.save(BUNDLED / f"{name}.tkl")
+
+
+def report(what: str, model: Model, examples: Examples) -> None:
+    scores = evaluate(model, examples).scores
+    print(f"{what}: macro-F1 {scores['macro_f1']:.1%}, accuracy {scores['accuracy']:.1%}")

@@ -7,7 +7,7 @@ from textklas.training.examples import Examples
 
 
 def bundle(name: str, model: Model, probe: Model, unseen: Examples) -> None:
-    """Save `model`, with the temperature of `probe`, a like model that was not fitted on `unseen`."""
+    """Save `model`, with the temperature of `probe`, a like model not fitted on `unseen`."""
     unseen = unseen.with_classes(probe.classes_.tolist())
     model.calibration = fit_calibration(
         probe.decision_function(unseen.texts), unseen.targets, False

@@ -55,7 +55,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def scores(self, inputs: Any) -> np.ndarray:
-        """Return (rows, classes): raw probabilities are their softmax, or sigmoid if multi-label."""
+        """Return (rows, classes): probabilities are their softmax, or sigmoid if multi-label."""
 
     def scores_from_shares(self, shares: np.ndarray) -> np.ndarray:
         # Calibration needs a finite price for a class that got no share and was right.

@@ -32,9 +32,9 @@ class InvertedIndex:
         self.postings = self._arrays(self._scaled(matrix, self.sizes).tocsc())
 
     def nearest(self, queries: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return row numbers and distances, each (queries, k), nearest first; -1 where none is left.
+        """Return row numbers and distances, each (queries, k), nearest first.
 
-        The cosine distance is one minus the similarity.
+        A row number is -1 where no neighbour is left. The cosine distance is one minus the similarity.
         """
         if queries.shape[1] != self.shape[1]:
             raise ValueError(f"expected {self.shape[1]} features, got {queries.shape[1]}")

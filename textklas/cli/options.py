@@ -110,7 +110,7 @@ class Reporting:
 
 
 def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
-    """Refuse, before any work, an output that cannot be written or would replace another file in use."""
+    """Refuse, before any work, an output that cannot be written or would replace an input."""
     from textklas.errors import DataError
     from textklas.files import check_writable
 

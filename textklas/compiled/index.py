@@ -46,7 +46,7 @@ class Index(NamedTuple):
 
 def build_index(keys: np.ndarray, used: int | None = None) -> Index:
     """Index the first `used` keys (all by default). Of equal keys, the last is the one found."""
-    # At most a third full: a collision costs ten plain look-ups, but a larger table misses the cache.
+    # At most a third full: collisions are slow, but a larger table misses the cache.
     index = Index(keys, np.zeros(1 << (3 * len(keys)).bit_length(), np.int32))
     _fill(index, len(keys) if used is None else used)
     return index

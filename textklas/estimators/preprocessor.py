@@ -11,7 +11,7 @@ from textklas.text.steps import Tokeniser
 from textklas.text.texts import one_text
 
 
-class Preprocessor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class Preprocessor(TransformerMixin, BaseEstimator):
     """Turns texts into tokens. It learns nothing, so needs no `fit`.
 
     `config` is a TOML file, the name of a shipped config, or a dict of settings.
@@ -43,7 +43,7 @@ class Preprocessor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return self._tokeniser().language.sentences(one_text(text)[0])
 
     def steps(self, text: str) -> dict[str, Any]:
-        """Return the text after each step: a list of sentences, the cleaned text, then token lists."""
+        """Return the text after each step: its sentences, the cleaned text, then token lists."""
         steps = {name: rows[0] for name, rows in self._tokeniser().steps(one_text(text)).items()}
         whole = {"sentences": steps["sentences"].splitlines(), "cleaned": steps["cleaned"]}
         return {name: whole.get(name, row.split()) for name, row in steps.items()}

@@ -22,6 +22,9 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
     `standardise` first gives each column mean 0 and variance 1.
     """
 
+    origin_: Any
+    scale_: Any
+
     def __init__(
         self,
         k: int = 5,

@@ -13,7 +13,7 @@ from textklas.text.words import Words, padded
 
 
 class Bags:
-    """The feature keys of some texts: `of_words` for each distinct token, `of_texts` for each text."""
+    """Feature keys: `of_words` for each distinct token, and `of_texts` for each text."""
 
     def __init__(self, recipe: Recipe, words: Words, tokens: Rows) -> None:
         items = tokens.items[: tokens.offsets[-1]]

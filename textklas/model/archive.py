@@ -86,8 +86,9 @@ def _check_size(archive: zipfile.ZipFile, name: str) -> None:
     )
     if size > limits.MODEL_BYTES or text > _MOST_TEXT_BYTES:
         raise ModelFileError(
-            f"{name} unpacks to {size / 2**20:,.0f} MB. The limit is {limits.MODEL_BYTES // 2**20:,} "
-            f"MB, {_MOST_TEXT_BYTES // 2**20} MB of it text. Train with a lower max_features."
+            f"{name} unpacks to {size / 2**20:,.0f} MB. The limit is "
+            f"{limits.MODEL_BYTES // 2**20:,} MB, {_MOST_TEXT_BYTES // 2**20} MB of it text. "
+            "Train with a lower max_features."
         )
 
 

@@ -50,13 +50,8 @@ class Language:
         self.alphabet = alphabet or build_alphabet(config.normalise_unicode, config.lowercase)
         self.cleaner = build_cleaner(self.alphabet, config)
         self.patterns = [_compile(pattern) for pattern in config.patterns]
-        roots = (
-            stemming_lists(self.lists),
-            *(
-                [root.lower() for root in roots]
-                for roots in (config.add_roots, config.remove_roots)
-            ),
-        )
+        added, removed = ([w.lower() for w in ws] for ws in (config.add_roots, config.remove_roots))
+        roots = stemming_lists(self.lists), added, removed
         self.stems = stem_tables(*roots)
         self.sastrawi = sastrawi_stemmer(*roots) if config.stemmer == "sastrawi" else None
         slang = slang_table(self.lists, config)

@@ -75,7 +75,7 @@ def _shape(kinds: np.ndarray, data: np.ndarray, start: int, end: int) -> int:
 @inline
 def _may_be_respelled(word: np.ndarray) -> bool:
     """Rule out most words in one pass, looking for a `2`, a hyphen, a triple, or a final double."""
-    odd, doubled, previous = False, False, 0
+    odd, doubled, previous = False, False, np.int64(0)
     for byte in word:
         odd |= (byte == _TWO) | (byte == _HYPHEN) | (doubled & (byte == previous))
         doubled, previous = byte == previous, np.int64(byte)

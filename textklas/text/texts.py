@@ -86,7 +86,8 @@ def _as_sequence(texts: Any) -> Any:
         raise DataError(
             f"Expected a list of texts, got one {type(texts).__name__}. For one text, pass [text]."
         )
-    if len(shape := getattr(texts, "shape", ())) > 1:
+    shape: Any = getattr(texts, "shape", ())
+    if len(shape) > 1:
         if shape[1] != 1:
             raise DataError(
                 f"Expected one column of texts, got {shape[1]}. Pass table['text']; "
@@ -124,8 +125,8 @@ def _as_text(item: Any) -> str:
     if isinstance(item, int | float | np.number):
         return str(item)
     raise DataError(
-        f"Each text must be a string, but one is a {type(item).__name__}: {item!r:.60}. Join tokens "
-        "with spaces; for rows of numbers, use textklas.KNNClassifier."
+        f"Each text must be a string, but one is a {type(item).__name__}: {item!r:.60}. "
+        "Join tokens with spaces; for rows of numbers, use textklas.KNNClassifier."
     )
 
 

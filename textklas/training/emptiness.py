@@ -29,5 +29,5 @@ def explain_emptiness(texts: list[str], config: Config) -> str:
     for key, value in _HARMLESS.items():
         config = replace(config, **{key: value})
         if len(Corpus(Language(config), sample).tokens(config).items):
-            return f"Every text is empty after the step `{key}`. Change that setting, or check the text column."
+            return f"Every text is empty after the step `{key}`. Change it, or the text column."
     return "Every text is empty. Check that the right column was taken as the text."

@@ -30,7 +30,8 @@ class Examples:
         strings = as_texts(texts).tolist()
         if labels is None or isinstance(labels, str):
             raise DataError("Expected a list of labels, one for each text.")
-        if len(shape := getattr(labels, "shape", ())) == 2 and shape[1] > 1:
+        shape: Any = getattr(labels, "shape", ())
+        if len(shape) == 2 and shape[1] > 1:
             examples = cls(strings, *_from_flags(labels), multilabel=True)
         else:
             examples = cls(strings, *_from_names(_as_list(labels), classes))

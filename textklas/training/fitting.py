@@ -82,7 +82,7 @@ def choose_and_fit(
 def assemble(bench: Workbench, outcome: Outcome) -> Model:
     config, vocabulary, _, classifier = outcome.fitted
     language = Language(config, bench.language.lists, bench.language.alphabet)
-    extractor = vocabulary and Extractor(language, vocabulary, bench.embedder)
+    extractor = Extractor(language, vocabulary, bench.embedder) if vocabulary else None
     info = {
         "fitted_rows": len(outcome.rows),
         "class_sizes": bench.examples.targets[outcome.rows].sum(0).tolist(),
@@ -119,7 +119,7 @@ def _inner_folds(bench: Workbench, config: Config, rows: np.ndarray) -> list[Fol
 
 
 def _common_words(bench: Workbench, rows: np.ndarray) -> str:
-    """Return the words of several training texts, commonest first, for a loaded model to start from."""
+    """Return the words that several training texts have, for a loaded model to start from."""
     from scipy import sparse
 
     words, (items, offsets) = unpack(spellings(bench.corpus.lexicon.words)), bench.corpus.found

@@ -130,7 +130,7 @@ class Workbench:
         return fitted.classifier.scores(self._matrix(fitted.vocabulary, counts, rows))
 
     def held_out_scores(self, config: Config, folds: Sequence[Fold]) -> np.ndarray:
-        """Return the scores of each fold's held-out rows in turn, from a fit that did not see them."""
+        """Return the scores of each fold's held-out rows in turn, from that fold's fit."""
         self.vectors  # noqa: B018 (computed once, before the threads ask)
         return np.vstack(
             in_parallel(

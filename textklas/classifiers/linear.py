@@ -14,7 +14,6 @@ from textklas.config import Config, Settings
 
 _SMOOTHING = 0.3
 _LEAST_SCALE = 0.3
-_EMBEDDING_SCALE = 2.0
 
 
 class Linear(Hyperplanes):
@@ -37,7 +36,7 @@ class Linear(Hyperplanes):
         counted = matrix.shape[1] - problem.embedded
         inside = (matrix.T @ targets.astype(np.float32))[:counted].T
         everywhere = matrix.sum(0)[:counted] if problem.multilabel else inside.sum(0)
-        scales = np.full((len(inside), matrix.shape[1]), _EMBEDDING_SCALE, np.float32)
+        scales = np.ones((len(inside), matrix.shape[1]), np.float32)
         for label, mass in enumerate(inside):
             scales[label, :counted] = _tellingness(mass, everywhere - mass)
         if problem.multilabel:  # Labels of one scheme share their cues, which helps the rare ones.

@@ -34,7 +34,7 @@ class InvertedIndex:
     def nearest(self, queries: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Return row numbers and distances, each (queries, k), nearest first.
 
-        A row number is -1 where no neighbour is left. The cosine distance is one minus the similarity.
+        A row is -1 where no neighbour is left. Cosine distance is one minus the similarity.
         """
         if queries.shape[1] != self.shape[1]:
             raise ValueError(f"expected {self.shape[1]} features, got {queries.shape[1]}")

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import textklas
-from textklas.cli import explain, files, monitor, predict, serve, train
+from textklas.cli import distill, explain, files, monitor, predict, score, serve, train
 from textklas.cli.display import plain
 from textklas.errors import TextklasError
 
@@ -25,13 +25,13 @@ app = typer.Typer(
 for _command in (
     predict.predict,
     train.train,
-    train.evaluate,
-    train.compare,
+    score.evaluate,
+    score.compare,
     explain.explain,
     files.preprocess,
     files.inspect,
     monitor.monitor,
-    train.distill,
+    distill.distill,
     serve.serve,
     files.corpora,
 ):

@@ -37,6 +37,8 @@ ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the m
 ConfigName = Annotated[
     str | None, Option("--config", help="A TOML file, or the name of a shipped config.")
 ]
+Report = Annotated[Path | None, Option("--report", help="Write a report to this .html file.")]
+TestFile = Annotated[str | None, Option("--test", help="A file of test rows.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Tune = Annotated[

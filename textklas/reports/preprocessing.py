@@ -76,6 +76,7 @@ def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
         "weights",
         [
             formula,
+            *([] if config.count_repeats else [Phrase("formula.once")]),
             Phrase(f"formula.{config.norm if is_tfidf else config.features}"),
             Table(
                 "weights",

@@ -1,0 +1,80 @@
+"""The command that teaches one model with another."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import textklas
+from textklas.cli.display import show, show_json, show_table
+from textklas.cli.options import (
+    ConfigName,
+    Data,
+    Json,
+    MinConfidence,
+    ModelOutput,
+    Reading,
+    Seed,
+    TestFile,
+    check_outputs,
+    grouped_options,
+)
+
+
+@grouped_options
+def distill(
+    teacher: Annotated[
+        str, Argument(metavar="TEACHER", help="The model whose labels are learned.")
+    ],
+    data: Data,
+    *,
+    output: ModelOutput = Path("model.tkl"),
+    labelled: Annotated[
+        str | None, Option(help="A file of your own labelled rows to learn from too.")
+    ] = None,
+    test: TestFile = None,
+    min_confidence: MinConfidence = 0,
+    config: ConfigName = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    reading: Reading,
+) -> None:
+    """Teach a fast model with a slow one's labels for raw text.
+
+    Example: textklas distill besar.tkl tweets.csv --labelled ulasan.csv -o cepat.tkl
+    """
+    from dataclasses import replace
+
+    from textklas.config import read_settings
+    from textklas.data.dataset import load_dataset
+    from textklas.training.distil import distil
+
+    check_outputs([teacher, *data, *filter(None, [labelled, test])], output)
+    settings, loaded = read_settings(config), textklas.load(teacher)
+    source = reading.source(data, loaded)
+    table, columns = source.open("ignored")
+    texts = columns.texts(table.read()).to_pylist()
+    # The raw file's text column is only a hint for the labelled files, which often differ.
+    other = replace(source, text_column=(), usual_text=columns.text)
+    given = {"labelled": labelled, "test": test}
+    parts = {
+        name: load_dataset(other.of(path), loaded.classes_.tolist()).examples
+        for name, path in given.items()
+        if path
+    }
+    student, result = distil(
+        loaded, texts, settings, min_confidence=min_confidence, seed=seed, **parts
+    )
+    student.save(output)
+    if as_json:
+        show_json({"model": str(output), **result})
+        return
+    show(f"Scores on {result['scored_on']} ({result['student']['rows']:,} rows)", "")
+    keys = ("macro_f1", "accuracy", "texts_a_second")
+    rows = [
+        [name, *map(result[name].get, keys)]
+        for name in ("teacher", "student", "plain")
+        if name in result
+    ]
+    show_table(["model", "macro-F1", "accuracy", "texts a second"], rows)
+    show("", f"Saved {output}, taught with {result['taught_rows']:,} rows.")

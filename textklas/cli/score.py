@@ -1,0 +1,120 @@
+"""The commands that score a model, or classifiers side by side."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+import textklas
+from textklas.cli.display import show_json, show_scores, show_table
+from textklas.cli.options import (
+    ConfigName,
+    Data,
+    Json,
+    ModelName,
+    Reading,
+    Report,
+    Reporting,
+    Seed,
+    Tune,
+    grouped_options,
+)
+
+
+@grouped_options
+def evaluate(
+    model: ModelName,
+    data: Data,
+    *,
+    report: Report = None,
+    as_json: Json = False,
+    reporting: Reporting,
+    reading: Reading,
+) -> None:
+    """Score a model on labelled texts.
+
+    Example: textklas evaluate ulasan.tkl baru.csv
+    """
+    from textklas.data.dataset import load_dataset
+    from textklas.training import evaluation
+
+    options = reporting.options(report, [model, *data])
+    loaded = textklas.load(model)
+    source = reading.source(data, loaded)
+    dataset = load_dataset(source.official("test") or source, loaded.classes_.tolist())
+    result = evaluation.evaluate(loaded, dataset.examples)
+    if as_json:
+        show_json({"model": model, "test": result.scores})
+    else:
+        show_scores(f"Scores of {model}", result.scores)
+    if options:
+        from textklas.reports.training import write_evaluation_report
+
+        write_evaluation_report(loaded, result, dataset, options)
+
+
+@grouped_options
+def compare(
+    data: Data,
+    *,
+    classifier: Annotated[
+        list[str] | None,
+        Option(help="May be repeated. Default: linear, nb, knn, svm, logreg and tree."),
+    ] = None,
+    config: ConfigName = None,
+    folds: Annotated[int, Option(help="The number of folds, or of repeats of each --split.")] = 5,
+    split: Annotated[
+        list[str] | None, Option(help="A ratio such as 80/20. May be repeated.")
+    ] = None,
+    ablate: Annotated[bool, Option("--ablate", help="Also switch each step off in turn.")] = False,
+    tune: Tune = None,
+    seed: Seed = 0,
+    report: Report = None,
+    as_json: Json = False,
+    reporting: Reporting,
+    reading: Reading,
+) -> None:
+    """Run classifiers side by side on the same folds.
+
+    Example: textklas compare ulasan.csv --split 70/30 --split 80/20
+    """
+    from textklas.config import read_settings
+    from textklas.data.dataset import load_dataset
+    from textklas.training import compare as comparing
+
+    options = reporting.options(report, data)
+    settings = read_settings(config, tune=tune)
+    names = [name for given in classifier or comparing.CLASSICAL for name in given.split(",")]
+    dataset = load_dataset(reading.source(data))
+    rows = comparing.compare(
+        dataset.examples,
+        settings,
+        classifiers=names,
+        folds=folds,
+        splits=split or (),
+        ablate=ablate,
+        seed=seed,
+    )
+    if as_json:
+        show_json({"seed": seed, "results": rows})
+    else:
+        _show_comparison(rows, ablate)
+    if options:
+        from textklas.reports.comparison import write_comparison_report
+
+        write_comparison_report(rows, dataset, settings, seed, options)
+
+
+def _show_comparison(results: list[dict[str, Any]], ablate: bool) -> None:
+    verdicts = {None: "best", True: "within noise", False: "beyond noise"}
+    columns = {
+        "split": "split",
+        "classifier": "classifier",
+        **({"without": "without"} if ablate else {}),
+        "macro-F1": "macro_f1",
+        "sd": "macro_f1_sd",
+        "accuracy": "accuracy",
+        "seconds": "seconds",
+        "difference": "difference",
+    }
+    rows = [[*map(row.get, columns.values()), verdicts[row["within_noise"]]] for row in results]
+    show_table([*columns, ""], rows)

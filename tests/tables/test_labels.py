@@ -122,3 +122,32 @@ def test_malformed_label_map(text):
 def test_too_many_classes(saved):
     with pytest.raises(DataError, match="1,001 different labels"):
         labelled(with_labels(saved, *range(limits.CLASSES + 1)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "label_map", "labels"),
+    [
+        (["a", "-", "?", "NULL", "N/A", "#N/A", "nan", "None"], None, ["a", "None"]),
+        (["+", "-", "?"], None, ["+", "-"]),
+        (["a, b", "a", "b", "-"], None, [["a", "b"], ["a"], ["b"]]),
+        (["1", "-", "?"], "1=a;-=b", ["a", "b"]),
+        (["1.0", "5"], {1: "negatif", "5": "a=b;c"}, ["negatif", "a=b;c"]),
+    ],
+)
+def test_placeholders_and_label_maps(saved, cells, label_map, labels):
+    assert labelled(with_labels(saved, *cells), label_map).labels == labels
+
+
+def test_columns_by_position(saved):
+    assert labelled(saved("id,text,label\n1,a,b\n"), text=3, label=[2]).labels == ["a"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"text": "a", "media": [{"n": 1}]}\n{"text": "b", "media": [{"n": 2}]}\n',
+        "text,media\na,[{'n': 1}]\nb,[{'n': 2}]\n",
+    ],
+)
+def test_objects_are_not_guessed_to_be_labels(saved, content):
+    assert choose_columns(open_table(saved(content)), labels="optional").label == []

@@ -233,3 +233,45 @@ def test_slow_pipe_gives_rows_as_they_arrive(monkeypatch, first, second):
         assert next(batches)["text"].to_pylist() == ["b"]
         pipe.close()
         assert not list(batches)
+
+
+@pytest.mark.parametrize("first", [None, {"n": 1}, []])
+def test_open_json_key_takes_anything_from_a_pipe(monkeypatch, first):
+    out, into = os.pipe()
+    with os.fdopen(out) as stdin, os.fdopen(into, "wb", buffering=0) as pipe:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        pipe.write(json.dumps({"text": "a", "a": first}).encode() + b"\n")
+        batches = open_table("-").batches()
+        next(batches)
+        pipe.write(b'{"a": 5}\n{"a": "x"}\n{"a": {"m": [true]}}\n{"a": null}\n')
+        assert next(batches)["a"].to_pylist() == ["5", "x", '{"m": [true]}', None]
+        pipe.write(b'{"b": 1}\n')
+        with pytest.raises(DataError, match="line 6: the key 'b' is new"):
+            next(batches)
+
+
+@pytest.mark.parametrize(("start", "name"), [("", "a.xls"), ("<div>", "a.xls"), ("", "a.txt")])
+def test_html_table_is_refused(saved, start, name):
+    with pytest.raises(DataError, match=r"web page.*xlsx"):
+        open_table(saved(start + '<table border="1">\n<tr><td>a</td></tr>\n</table>', name))
+
+
+def test_patterns_are_expanded(saved, tmp_path):
+    for name in "ba":
+        saved(f"text\n{name}\n", f"[1]{name}.csv")
+    assert cells(tmp_path / "[1]*.csv") == {"text": ["a", "b"]}
+    with pytest.raises(DataError, match="There is no file"):
+        open_table(tmp_path / "?.tsv")
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('text,label\n"a,x\nlayar 5",y\nb,x\n', ["a,x\nlayar 5", "b"]),
+        ('text,label\na,x\n"",""\n', ["a"]),
+        ('"text","label"\na,x\n"",""\n', ["a", ""]),
+        ('text\na\n""\nb\n', ["a", "", "b"]),
+    ],
+)
+def test_paired_quotes_and_empty_rows(saved, content, texts):
+    assert cells(saved(content))["text"] == texts

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textklas.errors import ConfigError, DataError
+from textklas.monitoring.authors import account_names
 from textklas.monitoring.columns import author_column, date_column
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells
 from textklas.monitoring.options import DateOrder, MonitorOptions
@@ -18,7 +19,7 @@ from textklas.tables import Columns, Table
 from textklas.tables.arrays import booleans, filled, numbers, strings
 from textklas.tables.columns import text_of
 
-_EXAMPLES, _LONGEST_NAME = 3, 80
+_EXAMPLES = 3
 _ORDER_REMEDY = "Give --date-order dmy if the day comes first, or mdy if the month does."
 
 
@@ -69,8 +70,7 @@ class Feed:
         if self.date_column:
             dates = date_cells(batch[self.date_column])
         if self.author_column:
-            authors = pc.utf8_trim(filled(text_of(batch, self.author_column)), "@ \t\r\n")
-            authors = pc.utf8_slice_codeunits(authors, 0, _LONGEST_NAME)
+            authors = account_names(text_of(batch, self.author_column))
         arrays = [self.columns.texts(batch), authors, dates]
         return pa.RecordBatch.from_arrays(arrays, ["text", "author", "date"])
 

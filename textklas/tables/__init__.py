@@ -3,7 +3,7 @@
 from textklas.tables.columns import Columns, choose_columns
 from textklas.tables.labelled import Labelled, read_labelled
 from textklas.tables.labels import label_key, parse_label_map
-from textklas.tables.table import Table, open_table
+from textklas.tables.table import Table, expand_paths, open_table
 from textklas.tables.writer import Writer, open_writer, write_workbook
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Table",
     "Writer",
     "choose_columns",
+    "expand_paths",
     "label_key",
     "open_table",
     "open_writer",

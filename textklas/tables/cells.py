@@ -9,6 +9,8 @@ from textklas.tables.arrays import concat, content, filled, literal
 
 # The backslash comes first, so that the other escapes are not escaped again.
 JSON_ESCAPES = {char: json.dumps(char)[1:-1] for char in ["\\", '"', *map(chr, range(32))]}
+# The start of an object, or of a list of them, as JSON or as Python prints it.
+OBJECT = r"""^\[?\{\s*(\}|["'][^"']*["']\s*:)"""
 
 
 def as_text(column: pa.Array) -> pa.Array:

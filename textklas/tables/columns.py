@@ -11,13 +11,15 @@ import pyarrow.compute as pc
 from textklas.errors import DataError
 from textklas.tables import names
 from textklas.tables.arrays import concat, filled
-from textklas.tables.cells import as_text
-from textklas.tables.labels import label_key
+from textklas.tables.cells import OBJECT, as_text
+from textklas.tables.labels import label_key, missing_keys
 from textklas.tables.table import Table
 
 # Links, and cells without a letter, such as numbers and dates.
 NOT_TEXT = r"^(https?://\S+|[\d\s.,:/TZ+-]+|\w{3} \w{3} \d\d [\d:]+ \+\d+ \d+)$"
 MOST_GUESSED_CLASSES = 50
+
+Given = str | int | Sequence[str | int]  # Names, or positions from 1.
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ def text_of(rows: pa.RecordBatch | pa.Table, name: str) -> pa.Array:
 def choose_columns(
     table: Table,
     *,
-    text: Sequence[str] = (),
-    label: Sequence[str] = (),
+    text: Given = (),
+    label: Given = (),
     labels: Literal["required", "optional", "ignored"],
 ) -> Columns:
     """Take the columns that are given, by name or position, and find the others."""
@@ -66,7 +68,7 @@ def choose_columns(
     if labels == "ignored" or label:
         return Columns(text, [] if labels == "ignored" else label)
     free = [c for c in free if c.name not in text and names.OUR_OWN.isdisjoint(c.words)]
-    found, are_flags = _find_label(free)
+    found, are_flags = _find_label([c for c in free if not c.holds_objects])
     if len(found) == 1 or are_flags:
         return Columns(text, found)
     if labels == "required":
@@ -91,10 +93,14 @@ class _Column:
         cells = text_of(self.sample, self.name)
         return cells.filter(pc.match_substring_regex(cells, r"\S"))
 
+    @property
+    def holds_objects(self) -> bool:
+        return bool(pc.match_substring_regex(self.cells, OBJECT).true_count)
+
     @cached_property
     def length(self) -> float:
         """Words a row, or zero if most cells are not text."""
-        other = pc.match_substring_regex(self.cells, NOT_TEXT).true_count
+        other = pc.match_substring_regex(self.cells, f"{NOT_TEXT}|{OBJECT}").true_count
         if pa.types.is_nested(self.kind) or other >= len(self.cells) * 0.8:
             return 0
         spaces = pc.sum(pc.count_substring(self.cells, " ")).as_py()
@@ -105,7 +111,8 @@ class _Column:
         """The values, if they are few enough to be classes."""
         values = self.cells.unique()
         few = len(values) <= MOST_GUESSED_CLASSES
-        return set(map(label_key, values.to_pylist())) if few else set()
+        keys = set(map(label_key, values.to_pylist())) if few else set()
+        return keys - missing_keys(keys)
 
 
 def _text_candidates(columns: list[_Column]) -> Iterator[list[_Column]]:
@@ -150,11 +157,11 @@ def _different(columns: list[_Column]) -> list[str]:
     return [column.name for column in (columns[:1] if copies else columns)]
 
 
-def resolve_names(table: Table, given: Sequence[str], option: str) -> list[str]:
+def resolve_names(table: Table, given: Given, option: str) -> list[str]:
     known = {str(position): name for position, name in enumerate(table.columns, 1)}
     known |= {name.strip().casefold(): name for name in table.columns}
     chosen = []
-    for name in [given] if isinstance(given, str) else given:
+    for name in map(str, [given] if isinstance(given, str | int) else given):
         match = name if name in table.columns else known.get(name.strip().casefold())
         if match is None:
             raise DataError(

@@ -12,7 +12,10 @@ from textklas.tables.folder import read_folder
 from textklas.tables.source import Options, Rows, Source
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-MARKUP = re.compile(rb"\s*<(!doctype html|html|\?xml)|%PDF-|\{\\rtf", re.IGNORECASE)
+MARKUP = re.compile(
+    rb"\s*<(!doctype html|html|\?xml|(table|meta|style|head|body)[\s>])|%PDF-|\{\\rtf",
+    re.IGNORECASE,
+)
 SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;]*[\r\n]+', re.IGNORECASE)
 
 
@@ -47,6 +50,11 @@ def _open_text(text: Text, options: Options) -> Rows:
             break
     else:
         raise DataError(f"{source.name} is empty. Give a file with at least one text.")
+    if source.suffix == ".xls" and re.match(rb"\s*<", head.data):  # "Export to Excel" on websites.
+        raise DataError(
+            f"{source.name} is a web page or XML, not a workbook. "
+            "Open it in Excel and save it as xlsx or CSV."
+        )
     if MARKUP.match(head.data):
         raise DataError(f"{source.name} is a web page or a document. Save the data as CSV or xlsx.")
     separator = options.separator and dialect.parse_separator(options.separator)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -36,12 +37,53 @@ def is_json_lines(source: Source) -> bool:
 
 
 def read_json_lines(text: Text) -> Rows:
-    blocks = text.blocks()
-    first = next(blocks, Block(b"", 1))
-    survey: Iterable[Block] = [first]
+    place, blocks = f"{text.name}, line", text.blocks()
+    first = next((block for block in blocks if block.data.strip()), Block(b"", 1))
     if text.source.path and text.source.is_file:  # A key may first appear on the last line.
         survey = Text(Source(text.source.path), text.codec).blocks()
-    return _read("JSON Lines", f"{text.name}, line", survey, chain([first], blocks))
+        return _read("JSON Lines", place, survey, chain([first], blocks))
+    # A pipe cannot be surveyed, so keys whose type the first rows leave open are read as text.
+    loose = _loose_keys(first, place)
+    if loose:
+        first = _flattened(first, place, loose)
+        blocks = (_flattened(block, place, loose) for block in blocks)
+    found = _survey([first], place)
+    schema = pa.schema((f.name, pa.string() if f.name in loose else f.type) for f in found)
+    return Rows("JSON Lines", schema, _batches(chain([first], blocks), place, schema))
+
+
+def _loose_keys(block: Block, place: str) -> set[str]:
+    """The keys that are nested in some row, or null in all."""
+    kinds = defaultdict[str, set[type]](set)
+    for _, row in _objects(block, place):
+        for key, value in row.items():
+            kinds[key].add(type(value))
+    return {key for key, seen in kinds.items() if seen & {dict, list} or seen == {type(None)}}
+
+
+def _flattened(block: Block, place: str, keys: set[str]) -> Block:
+    """The same lines, with the values of `keys` as JSON text."""
+    lines = []
+    for line, row in _objects(block, place):
+        texts = {
+            key: json.dumps(row[key], ensure_ascii=False)
+            for key in keys
+            if not isinstance(row.get(key), str | None)
+        }
+        lines.append(json.dumps(row | texts).encode() if texts else line)
+    return Block(b"\n".join(lines), block.line)
+
+
+def _objects(block: Block, place: str) -> Iterator[tuple[bytes, dict[str, Any]]]:
+    """Each line with its object. A broken line has an empty one, and `_parse` reports it."""
+    _check_depth(block, place)
+    decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
+    for line in block.data.split(b"\n"):
+        try:
+            row = decoder.decode(line.decode())
+        except ValueError:
+            row = None
+        yield line, row if isinstance(row, dict) else {}
 
 
 def read_json(text: Text) -> Rows:
@@ -90,8 +132,13 @@ def _records_in(document: dict[str, Any]) -> list[Any] | None:
 
 
 def _read(kind: str, place: str, survey: Iterable[Block], blocks: Iterable[Block]) -> Rows:
+    schema = _survey(survey, place)
+    return Rows(kind, schema, _batches(blocks, place, schema))
+
+
+def _survey(blocks: Iterable[Block], place: str) -> pa.Schema:
     schema = pa.schema([])
-    for block in survey:
+    for block in blocks:
         try:
             found = _exact_schema(_parse(block, place))
             schema = pa.unify_schemas([schema, found], promote_options="permissive")
@@ -100,12 +147,12 @@ def _read(kind: str, place: str, survey: Iterable[Block], blocks: Iterable[Block
                 f"{place} {block.line} or soon after: a key changes its type ({error}). "
                 "Give it one type in every row."
             ) from None
+    return schema
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        for block in blocks:
-            yield from _parse(block, place, schema).to_batches()
 
-    return Rows(kind, schema, batches())
+def _batches(blocks: Iterable[Block], place: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    for block in blocks:
+        yield from _parse(block, place, schema).to_batches()
 
 
 def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Table:
@@ -128,27 +175,29 @@ def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Tabl
             arrow_json.ParseOptions(schema, None, "infer" if schema is None else "error"),
         )
     except pa.ArrowInvalid as error:
-        raise DataError(f"{place} {_fault(Block(data, block.line), error)}") from None
+        raise DataError(f"{place} {_fault(Block(data, block.line), error, schema)}") from None
 
 
-def _fault(block: Block, error: Exception) -> str:
+def _fault(block: Block, error: Exception, schema: pa.Schema | None) -> str:
     """Find the line and the remedy: Arrow counts rows, when it names a place at all."""
     lines = [
         (n, line) for n, line in enumerate(block.data.split(b"\n"), block.line) if line.strip()
     ]
     for number, line in lines:
         try:
-            json.loads(line)
+            keys = json.loads(line)
         except ValueError as invalid:
             return (
                 f"{number}: this is not valid JSON ({getattr(invalid, 'msg', invalid)}). Mend it."
             )
+        if schema is not None and (new := [key for key in keys if key not in schema.names]):
+            return (
+                f"{number}: the key {new[0]!r} is new. From a pipe, the first rows must have "
+                "every key. Add it there as null, or give the data as a file."
+            )
     reason, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
     where = lines[min(int(row), len(lines) - 1)][0] if row.isdigit() else f"{block.line} or later"
-    return (
-        f"{where}: {reason.rstrip('.')}. Give each key one type throughout. "
-        "From a pipe, the first rows must have every key."
-    )
+    return f"{where}: {reason.rstrip('.')}. Give each key one type throughout."
 
 
 def _exact_schema(table: pa.Table) -> pa.Schema:

@@ -13,7 +13,14 @@ from textklas import limits
 from textklas.errors import DataError
 from textklas.tables.arrays import booleans, filled
 from textklas.tables.columns import Columns, text_of
-from textklas.tables.labels import class_names, label_key, parse_label_map, split_cells
+from textklas.tables.labels import (
+    PLACEHOLDERS,
+    LabelMap,
+    class_names,
+    label_key,
+    parse_label_map,
+    split_cells,
+)
 from textklas.tables.table import Table
 
 FLAGS = {
@@ -37,7 +44,7 @@ class Labelled:
     skipped_no_label: int
 
 
-def read_labelled(table: Table, columns: Columns, *, label_map: str | None = None) -> Labelled:
+def read_labelled(table: Table, columns: Columns, *, label_map: LabelMap | None = None) -> Labelled:
     """Read the whole table. A row with neither text nor label counts as having no text."""
     if not columns.label:
         raise DataError(f"{table.name} has no label column. Name one with --label-column.")
@@ -54,7 +61,8 @@ def read_labelled(table: Table, columns: Columns, *, label_map: str | None = Non
         blank[row] |= all(values[row] == name for name, values in cells.items())
 
     flags = list(cells) if len(cells) > 1 else []
-    found = _from_flags(cells, blank) if flags else _from_column(cells[columns.label[0]], blank)
+    first = cells[columns.label[0]]
+    found = _from_flags(cells, blank) if flags else _from_column(first, blank, mapping or {})
     multilabel = bool(flags) or any(labels and len(labels) > 1 for labels in found)
     keep = np.array([bool(row) or (multilabel and row is not None) for row in found], bool)
     kept = [labels or [] for labels, wanted in zip(found, keep, strict=True) if wanted]
@@ -78,14 +86,15 @@ def read_labelled(table: Table, columns: Columns, *, label_map: str | None = Non
     )
 
 
-def _from_column(cells: list[str], blank: list[bool]) -> RowLabels:
+def _from_column(cells: list[str], blank: list[bool], mapping: dict[str, str]) -> RowLabels:
     cells = ["" if skip else cell for cell, skip in zip(cells, blank, strict=True)]
-    labels = split_cells(set(cells))
+    labels = split_cells(set(cells), meant=mapping)
     return [labels[cell] for cell in cells]
 
 
 def _from_flags(columns: dict[str, list[str]], blank: list[bool]) -> RowLabels:
     keys = {cell: label_key(cell) for cell in set(chain(*columns.values()))}
+    keys = {cell: "" if key in PLACEHOLDERS else key for cell, key in keys.items()}
     found: RowLabels = []
     for row, cells in enumerate(zip(*columns.values(), strict=True)):
         flags = {} if blank[row] else dict(zip(columns, map(keys.__getitem__, cells), strict=True))

@@ -5,13 +5,17 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from textklas.errors import DataError
 
 NUMBER = re.compile(r"([+-]?)0*(\d+)(?:[.,](\d*?)0*)?")
 MISSING = ("", "nan", "#n/a")  # What pandas and Excel leave in a cell without a value.
+PLACEHOLDERS = frozenset(["", "-", "?", "null", "n/a"])  # What people and databases put there.
 LONGEST_LIST = 10_000
+
+LabelMap = str | Mapping[Any, Any]
 
 
 def label_key(value: object) -> str:
@@ -25,6 +29,11 @@ def label_key(value: object) -> str:
     return "" if key in MISSING else key
 
 
+def missing_keys(keys: Collection[str]) -> frozenset[str]:
+    """The keys that mean "no label" in a column with these. Beside "+", "-" is a class."""
+    return PLACEHOLDERS - {"-"} if "+" in keys else PLACEHOLDERS
+
+
 def class_names(counts: Mapping[str, int]) -> dict[str, str]:
     """Map each key to its commonest spelling, given how often each label occurs."""
     spellings = Counter[str]()
@@ -36,30 +45,45 @@ def class_names(counts: Mapping[str, int]) -> dict[str, str]:
     return {label_key(spelling): spelling for spelling in ranked}
 
 
-def parse_label_map(text: str) -> dict[str, str]:
-    """Turn "1,2=negatif;3=netral" into a map from `label_key` to the new label."""
+def parse_label_map(given: LabelMap) -> dict[str, str]:
+    """Turn "1,2=negatif;3=netral" or {1: "negatif"} into a map from `label_key` to new label."""
     mapping: dict[str, str] = {}
+    for old, new in _rules(given) if isinstance(given, str) else given.items():
+        key, name = label_key(old), str(new).strip()
+        if not (key and label_key(new)):
+            raise DataError(f"--label-map cannot turn {old!r} into {new!r}. Give two labels.")
+        if mapping.setdefault(key, name) != name:
+            raise DataError(f"--label-map gives {key!r} two labels. Keep one.")
+    return mapping
+
+
+def _rules(text: str) -> Iterator[tuple[str, str]]:
     for rule in filter(str.strip, text.split(";")) if text.strip("; ") else [text]:
         old, _, new = (part.strip() for part in rule.partition("="))
-        keys = [label_key(label) for label in old.split(",")]
-        if not (all(keys) and new) or "=" in new:
+        labels = old.split(",")
+        if not (all(map(label_key, labels)) and new) or "=" in new:
             raise DataError(
                 f"--label-map cannot use {rule.strip()!r}. "
                 'Write it like "1,2=negatif;3=netral;4,5=positif".'
             )
-        for key in keys:
-            if mapping.setdefault(key, new) != new:
-                raise DataError(f"--label-map gives {key!r} two labels. Keep one.")
-    return mapping
+        yield from ((label, new) for label in labels)
 
 
-def split_cells(cells: Collection[str]) -> dict[str, list[str] | None]:
-    """The labels in each of a column's distinct cells: None if it is blank, [] if it says so."""
+def split_cells(cells: Collection[str], meant: Collection[str] = ()) -> dict[str, list[str] | None]:
+    """The labels in each of a column's distinct cells: None if it is blank, [] if it says so.
+
+    The keys in `meant` are labels even if they look like placeholders.
+    """
     lists = {cell: _as_list(cell) for cell in cells}
     plain = [cell for cell, labels in lists.items() if labels is None and label_key(cell)]
     separator = next((mark for mark in "|;," if _separates(mark, plain)), None)
     lists |= {cell: cell.split(separator) if separator else [cell] for cell in plain}
-    return {cell: labels and list(filter(label_key, labels)) for cell, labels in lists.items()}
+    keys = {label: label_key(label) for labels in lists.values() for label in labels or ()}
+    missing = missing_keys(set(keys.values())).difference(meant)
+    return {
+        cell: labels and ([label for label in labels if keys[label] not in missing] or None)
+        for cell, labels in lists.items()
+    }
 
 
 def _as_list(cell: str) -> list[str] | None:

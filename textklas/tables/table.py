@@ -1,5 +1,7 @@
 """One or more sources as one stream of rows."""
 
+import glob
+import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -55,13 +57,32 @@ def open_table(
 ) -> Table:
     """Open files, folders or "-" (standard input). Several are joined by column name."""
     given = [sources] if isinstance(sources, str | Path) else list(sources)
-    paths = [path if str(path) != "-" else "-" for path in given]
+    paths = [path if str(path) != "-" else "-" for path in expand_paths(given)]
     if not paths:
         raise DataError("There is nothing to read. Name a file, or - for standard input.")
     options = Options(sheet, separator, encoding, header)
     rows = _open(paths[0], options) if len(paths) == 1 else _join(paths, options)
     name = display_name(paths[0]) + (f" and {len(paths) - 1} more" if paths[1:] else "")
     return Table(name, [Path(path) for path in paths if path != "-"], rows)
+
+
+def expand_paths(paths: Sequence[str | Path]) -> list[str | Path]:
+    """Replace each pattern with * or ? by its sorted matches, which Windows shells do not do."""
+    expanded: list[str | Path] = []
+    for path in paths:
+        name = str(path)
+        if {"*", "?"}.isdisjoint(name) or os.path.lexists(name):
+            expanded.append(path)
+        # Brackets are part of a name, and Path.glob takes no absolute pattern.
+        elif matches := glob.glob(name.replace("[", "[[]")):  # noqa: PTH207
+            expanded += sorted(matches)
+        else:
+            raise _no_file(name)
+    return expanded
+
+
+def _no_file(name: str) -> DataError:
+    return DataError(f"There is no file {name}. Check the name and the folder.")
 
 
 def _open(path: str | Path, options: Options) -> Rows:
@@ -93,7 +114,7 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise DataError(f"There is no file {name}. Check the name and the folder.") from None
+        raise _no_file(name) from None
     except MemoryError:
         raise DataError(f"{name} does not fit in memory. Save it as CSV or split it.") from None
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:

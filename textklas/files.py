@@ -24,6 +24,13 @@ def check_writable(target: Path, inputs: Iterable[str | Path] = ()) -> None:
         raise DataError(f"Cannot write {target}: it is a folder. Give a file name.")
     if not target.parent.is_dir():
         raise DataError(f"Cannot write {target}: create the folder {target.parent} first.")
+    if not target.exists() or target.is_file():
+        try:
+            tempfile.TemporaryFile(dir=target.resolve().parent).close()
+        except OSError as error:
+            raise DataError(
+                f"Cannot write {target}: {error.strerror}. Choose another folder."
+            ) from None
 
 
 @contextmanager

@@ -59,7 +59,10 @@ def before(tmp_path):
         ("train topics.csv -o absent/model.tkl", "create the folder"),
         ("train topics.csv -o .", "it is a folder"),
         ("train topics.csv --report model.tkl", "same name"),
-        ("evaluate topics.tkl one.csv", "classes are ekonomi, kuliner, olahraga.*--label-map"),
+        (
+            "evaluate topics.tkl one.csv",
+            "classes are 'ekonomi', 'kuliner', 'olahraga'.*--label-map",
+        ),
         ("evaluate topics.csv topics.tkl", "topics.csv is not a textklas model"),
         ("predict absent.tkl raw.txt -o out.csv", "Cannot open the model absent.tkl"),
         ("predict cut.tkl raw.txt -o out.csv", "cut.tkl is damaged"),

@@ -41,7 +41,7 @@ class Neighbours(Classifier):
         shape = len(self.targets), int(parts["features"])
         self.matrix = sparse.csr_array((parts["values"], parts["columns"], parts["offsets"]), shape)
         self.matrix.check_format(full_check=True)
-        self.index = InvertedIndex(self.matrix, config.metric, bool(parts["must_overlap"]))
+        self.index = InvertedIndex(self.matrix, config.metric, parts["must_overlap"].item())
         self._flags = self.targets.astype(np.float64)
         self._priors = self._flags.mean(0)
         self._class_sizes = self._flags @ self._flags.sum(0)

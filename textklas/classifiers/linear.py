@@ -24,7 +24,7 @@ class Linear(Hyperplanes):
     # In an article the words suffice, and their character n-grams only drown them.
     long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0, "max_features": 200_000}
     search: ClassVar = {
-        "C": (0.1, 0.3, 1.0),
+        "C": (0.1, 0.2, 0.3, 1.0),
         "word_ngrams": (1, 2),
         "negation": (True, False),
         "stopwords": (False, True),

@@ -16,7 +16,7 @@ from textklas.cli.options import (
     Reading,
     Seed,
     TestFile,
-    check_outputs,
+    check_model_output,
     grouped_options,
 )
 
@@ -49,7 +49,7 @@ def distill(
     from textklas.data.dataset import load_dataset
     from textklas.training.distil import distil
 
-    check_outputs([teacher, *data, *filter(None, [labelled, test])], output)
+    check_model_output([teacher, *data, *filter(None, [labelled, test])], output)
     settings, loaded = read_settings(config), textklas.load(teacher)
     source = reading.source(data, loaded)
     table, columns = source.open("ignored")

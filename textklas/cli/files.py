@@ -93,7 +93,8 @@ def corpora(
 
 def _show_facts(facts: dict[str, Any]) -> None:
     for key, value in facts.items():
-        if key not in ("labels", "conflicts", "suspects", "multilabel"):
+        value = ("no", "yes")[value] if isinstance(value, bool) else value
+        if key not in ("labels", "conflicts", "suspects"):
             shown = (
                 ", ".join(value) if isinstance(value, list) else "none" if value is None else value
             )

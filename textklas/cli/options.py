@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from textklas.errors import DataError
 from textklas.reports.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -107,13 +108,17 @@ class Reporting:
     )
 
     def options(self, page: Path | None, inputs: list[str]) -> ReportOptions:
+        for path, suffixes in ((page, (".html", ".htm")), (self.workbook, (".xlsx",))):
+            if path and path.suffix.lower() not in suffixes:
+                raise DataError(
+                    f"Cannot write the report to {path}. End the name with {suffixes[0]}."
+                )
         check_outputs(inputs, page, self.workbook)
         return ReportOptions(page, self.lang, self.figures, self.figure_format, self.workbook)
 
 
 def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
-    from textklas.errors import DataError
     from textklas.files import check_writable
 
     targets = list(filter(None, outputs))
@@ -121,6 +126,13 @@ def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
         raise DataError("Two outputs have the same name. Give each its own.")
     for target in targets:
         check_writable(target, inputs)
+
+
+def check_model_output(inputs: list[str], output: Path, *others: Path | None) -> None:
+    """A model may replace only a model, so that a slip of the hand costs no data."""
+    check_outputs(inputs, output, *others)
+    if output.is_file() and output.suffix.lower() != ".tkl":
+        raise DataError(f"{output} exists and is not a .tkl file. Choose another name.")
 
 
 def grouped_options(command: Command) -> Command:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 import textklas
 from textklas.cli.display import show_table
 from textklas.cli.options import Json, MinConfidence, ModelName, Output, Reading, grouped_options
-from textklas.errors import ConfigError
+from textklas.errors import ConfigError, DataError
 
 if TYPE_CHECKING:
     from textklas.model.model import Model
@@ -47,6 +47,10 @@ def predict(
         raise ConfigError("--text goes with neither DATA nor --least-sure. Give one or the other.")
     if not (text or data) and sys.stdin.isatty():
         raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
+    if reading.label_map or reading.label_column:
+        raise ConfigError("predict reads no labels. To score them, use `textklas evaluate`.")
+    if least_sure and output and output.is_file():
+        raise DataError(f"{output} exists, and may hold labels of yours. Choose another name.")
     loaded = textklas.load(model)
     if text and not output:
         show_tags(loaded, text, min_confidence, probabilities, as_json)

@@ -17,7 +17,7 @@ from textklas.cli.options import (
     Seed,
     TestFile,
     Tune,
-    check_outputs,
+    check_model_output,
     grouped_options,
 )
 
@@ -69,7 +69,8 @@ def train(
     from textklas.training import run as training
 
     inputs = [*data, *filter(None, [valid, test, config])]
-    check_outputs(inputs, output, report, reporting.workbook)
+    check_model_output(inputs, output, report, reporting.workbook)
+    options = reporting.options(report, inputs)
     settings = read_settings(
         config, classifier=classifier, tune=tune, encoder=encoder, embeddings=embeddings
     )
@@ -96,7 +97,7 @@ def train(
         if text:
             show("")
             show_tags(run.model, text)
-    if options := reporting.options(report, inputs):
+    if options:
         from textklas.reports.training import write_training_report
 
         write_training_report(run, dataset, options)

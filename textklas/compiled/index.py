@@ -46,8 +46,8 @@ class Index(NamedTuple):
 
 def build_index(keys: np.ndarray, used: int | None = None) -> Index:
     """Index the first `used` keys (all by default). Of equal keys, the last is the one found."""
-    # At most a third full: collisions are slow, but a larger table misses the cache.
-    index = Index(keys, np.zeros(1 << (3 * len(keys)).bit_length(), np.int32))
+    # At most half full: collisions are slow, but a larger table misses the cache.
+    index = Index(keys, np.full(1 << (2 * len(keys)).bit_length(), 0, np.int32))
     _fill(index, len(keys) if used is None else used)
     return index
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from textklas.data.source import Source, log
-from textklas.tables import label_key, read_labelled
+from textklas.errors import DataError
+from textklas.tables import Labelled, expand_paths, label_key, read_labelled
 from textklas.training.examples import Examples, join_examples
+
+_FEWEST_WITH_SEVERAL = 0.01
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,12 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
     spellings = {label_key(str(name)): name for name in classes}
     parts, names, texts, no_text, no_label = [], [], [], 0, 0
-    for path in source.paths:
-        table, columns = source.of(path).open("required")
+    for path in expand_paths(source.paths):
+        # A later file, such as a filled-in list of doubtful rows, may name its columns otherwise.
+        table, columns = replace(source.of(path), lenient=bool(parts)).open("required")
         labelled = read_labelled(table, columns, label_map=source.label_map)
+        if labelled.multilabel and len(columns.label) == 1:
+            _check_multilabel(labelled, table.name)
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
         spelled = [spellings.setdefault(label_key(name), name) for name in examples.classes]
         parts.append(replace(examples, classes=spelled))
@@ -38,3 +44,15 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
             "Skipped %s rows with no text and %s with no label.", f"{no_text:,}", f"{no_label:,}"
         )
     return Dataset(join_examples(parts), ", ".join(names), texts[0], no_text, no_label)
+
+
+def _check_multilabel(labelled: Labelled, name: str) -> None:
+    """A stray `positif, negatif` must not turn the whole task into another one."""
+    several = [at for at, labels in enumerate(labelled.labels) if len(labels) > 1]
+    if 0 < len(several) < _FEWEST_WITH_SEVERAL * len(labelled.labels):
+        rows = ", ".join(str(labelled.rows[at] + 1) for at in several[:10])
+        raise DataError(
+            f"{name}: only {len(several)} of {len(labelled.labels):,} rows have several labels "
+            f"(row {rows}). Give each one label; for a multi-label model, use a 0/1 column a label."
+        )
+    log.info("Multi-label: %s rows have several labels.", f"{len(several):,}")

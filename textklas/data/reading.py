@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 def read(
     paths: str | Path | Sequence[str | Path],
     *,
-    text_column: str | Sequence[str] = (),
-    label_column: str | Sequence[str] = (),
+    text_column: str | int | Sequence[str | int] = (),
+    label_column: str | int | Sequence[str | int] = (),
     repair: bool = True,
     **options: Any,
 ) -> "pd.DataFrame":
@@ -66,4 +66,4 @@ def one_or_all(names: list[str]) -> str | list[str] | None:
 
 
 def _several(given: Any) -> Sequence[Any]:
-    return [given] if isinstance(given, str | Path) else given or ()
+    return [given] if isinstance(given, str | int | Path) else given or ()

@@ -9,6 +9,8 @@ from typing import Literal, Self
 from textklas.data.catalogue import named_corpus
 from textklas.errors import DataError
 from textklas.tables import Columns, Table, choose_columns, open_table
+from textklas.tables.columns import resolve_names
+from textklas.tables.labels import LabelMap
 
 log = logging.getLogger("textklas")
 
@@ -18,17 +20,19 @@ class Source:
     """`paths` are files, folders, corpus names or "-".
 
     `usual_text` is taken as the text columns if none are given and the table has them all.
+    If `lenient`, columns that were given but are absent are looked for as if none were given.
     """
 
     paths: Sequence[str | Path]
     text_column: Sequence[str] = ()
     label_column: Sequence[str] = ()
-    label_map: str | None = None
+    label_map: LabelMap | None = None
     sheet: str | None = None
     separator: str | None = None
     encoding: str | None = None
     header: bool | None = None
     usual_text: Sequence[str] = ()
+    lenient: bool = False
 
     def of(self, *paths: str | Path) -> Self:
         return replace(self, paths=paths)
@@ -62,7 +66,18 @@ class Source:
             if set(self.usual_text) <= set(table.columns) - {*self.label_column}
             else ()
         )
-        label = () if labels == "ignored" else self.label_column
-        columns = choose_columns(table, text=self.text_column or usual, label=label, labels=labels)
+        text, label = (
+            names if not self.lenient or _has(table, names) else ()
+            for names in (self.text_column, () if labels == "ignored" else self.label_column)
+        )
+        columns = choose_columns(table, text=text or usual, label=label, labels=labels)
         log.info("%s: %s; %s.", table.name, table.format, columns.describe())
         return table, columns
+
+
+def _has(table: Table, names: Sequence[str]) -> bool:
+    try:
+        resolve_names(table, names, "")
+    except DataError:
+        return False
+    return True

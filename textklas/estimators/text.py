@@ -51,7 +51,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, texts: Iterable[str], labels: Any) -> Self:
         """`labels` has a label for each text; or a list of labels, or a row of 0/1, for each."""
         settings = read_settings(self.config, classifier=self.classifier, tune=self.tune)
-        self.model_ = fit_model(Examples.of(texts, labels), settings, self.seed)
+        self.model_ = fit_model(Examples.of(texts, labels).respelled(), settings, self.seed)
         self.classes_ = self.model_.classes_
         return self
 
@@ -84,7 +84,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model, examples = self._model(), Examples.of(texts, labels)
         if examples.multilabel and examples.classes == list(range(len(self.classes_))):
             examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
-        return evaluate(model, examples)
+        return evaluate(model, examples.respelled(self.classes_.tolist()))
 
     def _model(self) -> Model:
         check_is_fitted(self)

@@ -41,9 +41,8 @@ def write_archive(
 
 def read_archive(file: IO[bytes], name: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the header and the parts."""
-    opening = file.read(30 + len(_HEADER))
     with damage_report(name):
-        if not (opening.endswith(_HEADER.encode()) or _has_header(file)):
+        if not _is_model(file):
             raise ModelFileError(f"{name} is not a textklas model. Make one with `textklas train`.")
         with zipfile.ZipFile(file) as archive:
             _check_size(archive, name)
@@ -74,7 +73,11 @@ def _damaged(name: str, error: Exception) -> ModelFileError:
     return ModelFileError(f"{name} is damaged ({error!s:.200}). Copy it again, or train it again.")
 
 
-def _has_header(file: IO[bytes]) -> bool:
+def _is_model(file: IO[bytes]) -> bool:
+    """Tell a model, whole or cut short, from other files. It may have been zipped again."""
+    opening = file.read(30 + len(_HEADER))
+    if not opening.startswith(b"PK") or opening.endswith(_HEADER.encode()):
+        return opening.endswith(_HEADER.encode())
     return zipfile.is_zipfile(file) and _HEADER in zipfile.ZipFile(file).namelist()
 
 

@@ -20,7 +20,9 @@ class Calibration(NamedTuple):
         return cls(np.ones(classes), np.zeros(classes))
 
     def apply(self, scores: np.ndarray) -> np.ndarray:
-        return scores * self.scales + self.offsets
+        logits = scores * self.scales
+        logits += self.offsets
+        return logits
 
 
 def probabilities(logits: np.ndarray, multilabel: bool) -> np.ndarray:

@@ -73,7 +73,7 @@ class Folder:
     def __init__(self, recipe: Recipe, table: Table) -> None:
         self.recipe, self.table = recipe, table
         width = table.rows.shape[1] * (2 if recipe.longest_piece else 1)
-        rows = np.zeros((_FIRST_BYTES // table.rows.itemsize // width, width), table.rows.dtype)
+        rows = np.full((_FIRST_BYTES // table.rows.itemsize // width, width), 0, table.rows.dtype)
         self.sums = Sums(np.ones(1, np.int32), rows)
         self._scratch = self._new_scratch(0)
 

@@ -75,15 +75,16 @@ class Model:
 
     def decision_function(self, texts: Iterable[str]) -> np.ndarray:
         """Return calibrated logits, of shape (texts, classes)."""
-        return self.calibration.apply(self.scorer.scores(texts, self.threads)[0])
+        return self._from_logits(lambda logits: logits, texts)
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
         """Return each text's label; if multi-label, a 0/1 matrix in the order of `classes_`."""
-        logits = self.decision_function(texts)
-        return (logits >= 0).astype(int) if self.multilabel else self.classes_[logits.argmax(1)]
+        if self.multilabel:
+            return self._from_logits(lambda logits: (logits >= 0).astype(int), texts)
+        return self.classes_[self._from_logits(lambda logits: logits.argmax(1), texts)]
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        return probabilities(self.decision_function(texts), self.multilabel)
+        return self._from_logits(lambda logits: probabilities(logits, self.multilabel), texts)
 
     def tags(
         self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
@@ -134,6 +135,14 @@ class Model:
     def save(self, path: str | Path) -> None:
         with atomic_path(path) as scratch:
             write_archive(scratch, *self._contents())
+
+    def _from_logits(
+        self, convert: Callable[[np.ndarray], np.ndarray], texts: Iterable[str]
+    ) -> np.ndarray:
+        def finish(scores: np.ndarray, _: np.ndarray) -> np.ndarray:
+            return convert(self.calibration.apply(scores))
+
+        return np.concatenate(self.scorer.map(finish, texts, self.threads))
 
     def _combinations(self, flags: np.ndarray) -> tuple[list[str], np.ndarray]:
         first, codes = distinct_rows(flags)

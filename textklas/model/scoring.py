@@ -1,5 +1,6 @@
 """From texts to a classifier's scores, a shard a thread."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from textklas.compiled.threads import thread_count
 from textklas.features.extractor import Extractor
 from textklas.model.folding import Folder, build_table
 from textklas.text.language import Language, Lexicon
-from textklas.text.pool import Pool
+from textklas.text.pool import Pool, Result
 from textklas.text.texts import as_texts
 
 
@@ -41,11 +42,16 @@ class Scorer:
 
     def scores(self, texts: Any, threads: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the scores, and each text's number of tokens."""
-        shards = self._pool.map(self._score, as_texts(texts), threads)
-        if len(shards) == 1:
-            return shards[0]
-        scores, lengths = zip(*shards, strict=True)
+        scores, lengths = zip(*self.map(lambda *both: both, texts, threads), strict=True)
         return np.concatenate(scores), np.concatenate(lengths)
+
+    def map(
+        self, finish: Callable[[np.ndarray, np.ndarray], Result], texts: Any, threads: int | None
+    ) -> list[Result]:
+        """Return `finish(scores, lengths)` for each shard, worked out in that shard's thread."""
+        return self._pool.map(
+            lambda worker, shard: finish(*self._score(worker, shard)), as_texts(texts), threads
+        )
 
     def _hire(self) -> _Worker:
         """Make a worker that already knows the commonest words of the training texts."""

@@ -17,6 +17,8 @@ from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is
 _ROUNDS = 10  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
 _LONGEST_SPAN = 2_000
 _BLOCK = 32
+_RECENT = 1024
+_GROWTH = 3  # No fix lengthens a span more than Unicode normalisation can.
 _AMPERSAND, _LESS, _GREATER, _BACKSLASH, _SEMICOLON, _HASH, _QUOTE, _APOSTROPHE = b"&<>\\;#\"'"
 _B, _N, _R, _U, _X, _CAPITAL_U = b"bnruxU"
 
@@ -46,19 +48,15 @@ def repair(texts: Strings) -> Strings:
         spans = np.empty((len(texts.data) // 2 + 1, 3), np.int64)
         if not (found := _find_damage(texts, rows, spans)):
             break
-        spans = spans[:found]
-        _, first, which = np.unique(spans[:, 2], return_index=True, return_inverse=True)
-        data = texts.data.data
-        damaged = [str(data[start:end], "utf-8") for start, end, _ in spans[first].tolist()]
+        spans, distinct = spans[:found], np.empty((found, 3), np.int64)
+        kinds, data = _group(spans, distinct, np.zeros(_RECENT, np.int32)), texts.data.data
+        damaged = [str(data[start:end], "utf-8") for start, end, _ in distinct[:kinds].tolist()]
         mended = list(map(_mend, damaged))
         if mended == damaged:
             break
-        fixes = pack(mended)
-        size = len(texts.data) + (np.diff(fixes.offsets)[which] - spans[:, 1] + spans[:, 0]).sum()
-        result = Strings(np.empty(size, np.uint8), np.zeros_like(texts.offsets))
-        _splice(texts, spans, fixes, which, result)
-        rows = np.flatnonzero(np.diff(np.searchsorted(spans[:, 0], texts.offsets)))
-        texts = result
+        result = Strings(np.empty(_GROWTH * len(data), np.uint8), np.zeros_like(texts.offsets))
+        rows = rows[: _splice(texts, spans, pack(mended), result, rows)]
+        texts = Strings(result.data[: result.offsets[-1]], result.offsets)
         if not any(map(str.isascii, damaged)):  # ftfy has already peeled every layer.
             break
     return texts
@@ -190,15 +188,36 @@ def _escapes_end(data: np.ndarray, at: int, end: int) -> int:
 
 
 @kernel
+def _group(spans: np.ndarray, distinct: np.ndarray, recent: np.ndarray) -> int:
+    """Replace each span's key with its row in `distinct`, and return how many rows that has.
+
+    A span may be listed twice, which costs only a look-up in `_mend`'s cache.
+    """
+    kinds = 0
+    for at in range(len(spans)):
+        start, end, key = spans[at, 0], spans[at, 1], spans[at, 2]
+        slot = (key ^ key >> 40) & (_RECENT - 1)
+        if kinds == 0 or distinct[recent[slot], 2] != key:
+            distinct[kinds, 0], distinct[kinds, 1], distinct[kinds, 2] = start, end, key
+            recent[slot], kinds = kinds, kinds + 1
+        spans[at, 2] = recent[slot]
+    return kinds
+
+
+@kernel
 def _splice(
-    texts: Strings, spans: np.ndarray, fixes: Strings, which: np.ndarray, result: Strings
-) -> None:
-    span = read = written = 0
+    texts: Strings, spans: np.ndarray, fixes: Strings, result: Strings, rows: np.ndarray
+) -> int:
+    """Put each span's fix in its place. Lists the rows that had one, and returns how many."""
+    span = read = written = changed = 0
     for row in range(1, len(texts.offsets)):
+        if span < len(spans) and spans[span, 0] < texts.offsets[row]:
+            rows[changed], changed = row - 1, changed + 1
         while span < len(spans) and spans[span, 0] < texts.offsets[row]:
             written = copy_bytes(texts.data, read, spans[span, 0], result.data, written)
-            start, end = fixes.offsets[which[span]], fixes.offsets[which[span] + 1]
+            start, end = fixes.offsets[spans[span, 2]], fixes.offsets[spans[span, 2] + 1]
             written = copy_bytes(fixes.data, start, end, result.data, written)
             read, span = spans[span, 1], span + 1
         result.offsets[row] = written + texts.offsets[row] - read
     copy_bytes(texts.data, read, len(texts.data), result.data, written)
+    return changed

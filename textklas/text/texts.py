@@ -12,7 +12,7 @@ from textklas import limits
 from textklas.compiled.strings import Strings, pack
 from textklas.errors import DataError
 
-SHARD_BYTES = 2**18  # A shard and what is made from it stay in the processor's cache.
+SHARD_BYTES = 3 * 2**16  # A shard and what is made from it stay in the processor's cache.
 
 
 class Texts:
@@ -35,7 +35,7 @@ class Texts:
         if rows < 8:
             return [range(rows)]
         if isinstance(self.items, list):
-            sample = self.items[:: rows // 64 + 1]
+            sample = self.items[:: max(rows // 64, 7)]
             size = sum(len(str(text)) for text in sample) * rows // len(sample)
         else:
             size = self.items.nbytes
@@ -82,7 +82,7 @@ def to_arrow(strings: Strings) -> Any:
 
 
 def _as_sequence(texts: Any) -> Any:
-    if isinstance(texts, str | bytes | PathLike) or not isinstance(texts, Iterable):
+    if isinstance(texts, str | bytes | PathLike | dict) or not isinstance(texts, Iterable):
         raise DataError(
             f"Expected a list of texts, got one {type(texts).__name__}. For one text, pass [text]."
         )

@@ -58,8 +58,9 @@ def resized(words: Words, capacity: int, byte_capacity: int) -> Words:
 
 
 def padded(array: np.ndarray, length: int) -> np.ndarray:
-    longer = np.zeros((length, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+    # Filled now: with `np.zeros`, each page would fault later, in the middle of a kernel.
+    longer = np.empty((length, *array.shape[1:]), array.dtype)
+    longer[: len(array)], longer[len(array) :] = array, 0
     return longer
 
 

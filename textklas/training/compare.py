@@ -111,7 +111,7 @@ def summarise(scores: Sequence[FoldScore]) -> dict[str, Any]:
         "macro_f1_sd": float(f1.std(ddof=1)),
         "accuracy": float(accuracy.mean()),
         "accuracy_sd": float(accuracy.std(ddof=1)),
-        "seconds": float(seconds.mean()),
+        "seconds": float(np.median(seconds)),  # The first fit also pays for imports.
         "folds": f1.tolist(),
     }
 

@@ -166,4 +166,4 @@ def _bootstrap(truth: np.ndarray, predicted: np.ndarray) -> tuple[dict[str, Any]
 
 
 def _listed(names: list[Any]) -> str:
-    return ", ".join(map(str, names[:12])) + (", ..." if names[12:] else "")
+    return ", ".join(map(repr, names[:12])) + (", ..." if names[12:] else "")

@@ -50,6 +50,18 @@ class Examples:
         targets[:, [order[name] for name in self.classes]] = self.targets
         return type(self)(self.texts, targets, list(order), self.multilabel)
 
+    def respelled(self, known: Sequence[Any] = ()) -> Self:
+        """Merge labels that differ only in case or spaces, spelled as in `known` or most rows."""
+        sizes, spellings = self.sizes(), dict[Any, Any]()
+        for name in [*known, *sorted(sizes, key=sizes.__getitem__, reverse=True)]:
+            spellings.setdefault(_label_key(name), name)
+        renamed = [spellings[_label_key(name)] for name in self.classes]
+        classes = list(dict.fromkeys(renamed)) if self.multilabel else sorted(set(renamed))
+        targets = np.zeros((len(self), len(classes)), bool)
+        for name, column in zip(renamed, self.targets.T, strict=True):
+            targets[:, classes.index(name)] |= column
+        return type(self)(self.texts, targets, classes, self.multilabel)
+
     def sizes(self) -> dict[Any, int]:
         return dict(zip(self.classes, self.targets.sum(0).tolist(), strict=True))
 
@@ -92,8 +104,8 @@ def _from_names(
     multilabel = any(isinstance(label, collections) for label in labels)
     rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
     names = set(chain(*rows))
-    if any(not isinstance(name, str) and str(name) in ("None", "nan", "<NA>") for name in names):
-        raise DataError("Some labels are missing (None or NaN). Drop those rows first.")
+    if any(map(_is_missing, names)):
+        raise DataError("Some labels are missing (None, NaN or empty). Drop those rows first.")
     if len({isinstance(name, str) for name in names}) > 1:
         raise DataError("The labels mix text and numbers. Make them all one or the other.")
     _check_count(len(names))
@@ -103,6 +115,14 @@ def _from_names(
     at = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     targets[at, np.array([columns[name] for name in chain(*rows)], int)] = True
     return targets, ordered, multilabel
+
+
+def _label_key(name: Any) -> Any:
+    return " ".join(name.casefold().split()) if isinstance(name, str) else name
+
+
+def _is_missing(name: Any) -> bool:
+    return not name.strip() if isinstance(name, str) else str(name) in ("None", "nan", "<NA>")
 
 
 def _check_count(classes: int) -> None:

@@ -13,7 +13,7 @@ from textklas.compiled.index import build_index
 from textklas.compiled.strings import pack, unpack
 from textklas.compiled.threads import in_parallel
 from textklas.config import Config
-from textklas.errors import DataError
+from textklas.errors import ConfigError, DataError
 from textklas.features.counts import Bags
 from textklas.features.extractor import with_embeddings
 from textklas.features.ngrams import build_recipe
@@ -44,7 +44,9 @@ class Workbench:
 
     def __init__(self, examples: Examples, config: Config, seed: int) -> None:
         examples.check_learnable()
-        self.examples, self.config, self.seed = examples, config, seed
+        if not isinstance(seed, int | np.integer):
+            raise ConfigError(f"The seed must be a whole number, not {seed!r}.")
+        self.examples, self.config, self.seed = examples, config, int(seed)
         self.language = Language(config)
         self.corpus = Corpus(self.language, examples.texts)
         if not len(self.corpus.tokens(config).items):

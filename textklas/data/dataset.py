@@ -26,7 +26,8 @@ class Dataset:
 def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
     spellings = {label_key(str(name)): name for name in classes}
-    parts, names, texts, no_text, no_label = [], [], [], 0, 0
+    parts: list[Examples] = []
+    names, texts, no_text, no_label = [], [], 0, 0
     for path in expand_paths(source.paths):
         # A later file, such as a filled-in list of doubtful rows, may name its columns otherwise.
         table, columns = replace(source.of(path), lenient=bool(parts)).open("required")

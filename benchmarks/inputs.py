@@ -7,6 +7,9 @@ import string
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 import textklas
 
 Split = tuple[list[str], list[str]]
@@ -54,3 +57,12 @@ def write_tweets(path: Path, tweets: Sequence[str], rows: int) -> Path:
         writer.writerow(["id_str", "full_text"])
         writer.writerows(zip(range(10**18, 10**18 + rows), endless_tweets(tweets), strict=False))
     return path
+
+
+def with_dates_and_authors(source: Path, target: Path) -> Path:
+    table = pd.read_csv(source, dtype=str, keep_default_na=False)
+    times = pd.date_range("2025-01-01", "2025-03-31", periods=len(table), tz="UTC").floor("s")
+    authors = [f"akun{number}" for number in np.random.default_rng(0).zipf(1.1, len(table))]
+    dates = times.strftime("%a %b %d %H:%M:%S +0000 %Y")
+    table.assign(created_at=dates, username=authors).to_csv(target, index=False)
+    return target

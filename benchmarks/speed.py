@@ -20,7 +20,7 @@ import pandas as pd
 import peers
 import psutil
 import pyarrow as pa
-from inputs import endless_tweets, read_split, read_tweets, write_tweets
+from inputs import endless_tweets, read_split, read_tweets, with_dates_and_authors, write_tweets
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -88,7 +88,7 @@ def versus(
             duration(mine / per) + memory[0],
             peer,
             duration(other / per) + memory[1],
-            f"{other / mine:.1f}x",
+            f"{other / mine:.{1 if other > mine else 2}f}x",
         ]
     )
 
@@ -168,6 +168,12 @@ def commands(bench: Bench) -> None:
     script = Process(HERE / "fasttext_script.py", binary, source, target)
     ours = command("predict", bench.model, source, "-o", target)
     versus("`textklas predict`, a million rows", "pandas + fastText", ours, script)
+    dated = with_dates_and_authors(source, bench.work / "dated.csv")
+    page = command("monitor", bench.model, dated, "-o", bench.work / "page.html")
+    tagging = command("predict", bench.model, dated, "-o", target)
+    versus(
+        "`textklas monitor`, a million dated rows", "`textklas predict`", page, tagging, repeats=3
+    )
     one = command("predict", "sentimen", "--text", "Aplikasinya bagus")
     versus(
         "`textklas predict sentimen --text`",

@@ -80,6 +80,11 @@ class Folder:
     def is_full(self) -> bool:
         return self.sums.places.item(0) * self.sums.rows.strides[0] > _MOST_BYTES
 
+    def head_start(self, common_words: str) -> str:
+        """Return as many of the words as leave room for others, even with many classes."""
+        most = _MOST_BYTES // 4 // self.sums.rows.strides[0]
+        return " ".join(common_words.split(" ", most)[:most])
+
     def copy(self) -> Self:
         twin = copy(self)
         twin.sums, twin._scratch = Sums(*map(np.copy, self.sums)), self._new_scratch(0)

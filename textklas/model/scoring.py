@@ -59,7 +59,8 @@ class Scorer:
         if self.extractor and self._table:
             folder = Folder(self.extractor.recipe, self._table)
             # PySastrawi would spend seconds on words that may never come.
-            tokens = lexicon.read(pack(["" if self.language.sastrawi else self.common_words]))
+            words = "" if self.language.sastrawi else folder.head_start(self.common_words)
+            tokens = lexicon.read(pack([words]))
             folder.scores(lexicon.words, tokens)
         return _Worker(lexicon, folder)
 

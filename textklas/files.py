@@ -1,5 +1,7 @@
 """Files that ship with the package, and writing that never leaves half a file."""
 
+import glob
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -16,9 +18,19 @@ def shipped(folder: str) -> Path:
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 
+def matching(path: str | Path) -> list[str | Path]:
+    """Return the sorted matches of a pattern with * or ?, or else the path itself."""
+    name = str(path)
+    if {"*", "?"}.isdisjoint(name) or os.path.lexists(name):
+        return [path]
+    # Brackets are part of a name, and Path.glob takes no absolute pattern.
+    return [*sorted(glob.glob(name.replace("[", "[[]")))]  # noqa: PTH207
+
+
 def check_writable(target: Path, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse an impossible output path before any work is spent on it."""
-    if target.exists() and any(Path(path).exists() and target.samefile(path) for path in inputs):
+    sources = (Path(match) for path in inputs for match in matching(path))
+    if target.exists() and any(path.exists() and target.samefile(path) for path in sources):
         raise DataError(f"{target} is also the input. Choose another name for the output.")
     if target.is_dir():
         raise DataError(f"Cannot write {target}: it is a folder. Give a file name.")

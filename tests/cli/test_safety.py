@@ -21,6 +21,23 @@ def test_a_file_of_the_users_own_is_not_replaced(command, tmp_path, arguments):
     assert (tmp_path / "mine.csv").read_text() == "text,label\nbagus,positif\n"
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "inspect *.xlsx --suspects -o mine.xlsx",
+        "train *.xlsx --workbook mine.xlsx",
+        "predict sentimen *.xlsx -o mine.xlsx",
+    ],
+)
+def test_an_input_given_as_a_pattern_is_not_replaced(command, tmp_path, arguments):
+    textklas.read("contoh-berita").to_excel(tmp_path / "mine.xlsx", index=False)
+    before = (tmp_path / "mine.xlsx").read_bytes()
+    code, _, message = command(*arguments.split())
+    assert code == 1
+    assert "also the input" in message
+    assert (tmp_path / "mine.xlsx").read_bytes() == before
+
+
 def test_one_stray_cell_does_not_make_the_task_multilabel(command, tmp_path):
     rows = textklas.read("contoh-sentimen")
     rows.loc[6, "label"] = "positif, negatif"

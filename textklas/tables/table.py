@@ -1,7 +1,5 @@
 """One or more sources as one stream of rows."""
 
-import glob
-import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ import pyarrow.compute as pc
 
 from textklas import limits
 from textklas.errors import DataError
+from textklas.files import matching
 from textklas.tables.cells import as_text
 from textklas.tables.decoding import check_length
 from textklas.tables.formats import open_rows
@@ -70,14 +69,9 @@ def expand_paths(paths: Sequence[str | Path]) -> list[str | Path]:
     """Replace each pattern with * or ? by its sorted matches, which Windows shells do not do."""
     expanded: list[str | Path] = []
     for path in paths:
-        name = str(path)
-        if {"*", "?"}.isdisjoint(name) or os.path.lexists(name):
-            expanded.append(path)
-        # Brackets are part of a name, and Path.glob takes no absolute pattern.
-        elif matches := glob.glob(name.replace("[", "[[]")):  # noqa: PTH207
-            expanded += sorted(matches)
-        else:
-            raise _no_file(name)
+        if not (matches := matching(path)):
+            raise _no_file(str(path))
+        expanded += matches
     return expanded
 
 

@@ -36,9 +36,9 @@ def pack_words(words: str) -> Strings:
     return Strings(data[data != ord("\n")], np.append(0, ends - np.arange(len(ends))))
 
 
-def unpack(strings: Strings, first: int = 0, last: int | None = None) -> list[str]:
-    """Decode the strings from `first` up to `last`."""
-    offsets = strings.offsets[first : None if last is None else last + 1]
+def unpack(strings: Strings, first: int = 0) -> list[str]:
+    """Decode the strings from `first` on."""
+    offsets = strings.offsets[first:]
     data = strings.data[offsets[0] : offsets[-1]].tobytes()
     return [data[start:end].decode() for start, end in pairwise((offsets - offsets[0]).tolist())]
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 
 from textklas import limits
-from textklas.errors import ModelFileError, TextklasError
+from textklas.errors import MissingExtraError, ModelFileError
 
 FORMAT = 1
 _HEADER = "textklas.json"
@@ -61,16 +61,12 @@ def damage_report(name: str) -> Iterator[None]:
     """Turn any failure to make sense of a model into one message."""
     try:
         yield
-    except TextklasError as error:
-        if isinstance(error, ModelFileError | ImportError):
-            raise
-        raise _damaged(name, error) from error
+    except (ModelFileError, MissingExtraError):
+        raise
     except Exception as error:
-        raise _damaged(name, error) from error
-
-
-def _damaged(name: str, error: Exception) -> ModelFileError:
-    return ModelFileError(f"{name} is damaged ({error!s:.200}). Copy it again, or train it again.")
+        raise ModelFileError(
+            f"{name} is damaged ({error!s:.200}). Copy it again, or train it again."
+        ) from error
 
 
 def _is_model(file: IO[bytes]) -> bool:

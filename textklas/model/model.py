@@ -1,7 +1,7 @@
 """A trained model, as programs use it."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +20,7 @@ from textklas.model.calibration import Calibration, probabilities
 from textklas.model.scoring import Scorer
 from textklas.text.alphabet import Alphabet, check_alphabet
 from textklas.text.language import Language
+from textklas.text.lists import under
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -199,29 +200,22 @@ def _read(file: IO[bytes], name: str) -> Model:
     header, parts = read_archive(file, name)
     with damage_report(name):
         config = make_config(header["config"])
-        alphabet = check_alphabet(Alphabet(**_group(parts, "alphabet")))
-        language = Language(config, _group(parts, "lists"), alphabet)
+        alphabet = check_alphabet(Alphabet(**under("alphabet/", parts)))
+        language = Language(config, under("lists/", parts), alphabet)
         kind, extractor, embedder = classifier_type(config.classifier), None, None
         if config.embeddings:
             from textklas.neural.embeddings import Embedder
 
-            embedder = Embedder.from_parts(_group(parts, "embedder"))
+            embedder = Embedder.from_parts(under("embedder/", parts))
         if not kind.reads_text:
             extractor = Extractor(
-                language, Vocabulary(config, **_group(parts, "vocabulary")), embedder
+                language, Vocabulary(config, **under("vocabulary/", parts)), embedder
             )
-        classifier = kind(config, _group(parts, "classifier"), header["multilabel"])
+        classifier = kind(config, under("classifier/", parts), header["multilabel"])
         scorer = Scorer(language, extractor, classifier, parts["lexicon/common"])
         model = Model(
-            scorer, header["classes"], Calibration(**_group(parts, "calibration")), header["info"]
+            scorer, header["classes"], Calibration(**under("calibration/", parts)), header["info"]
         )
         if model.decision_function(["uji"]).shape != (1, len(model.classes_)):
             raise ValueError("its classes do not match its weights")
         return model
-
-
-def _group(parts: Mapping[str, Any], group: str) -> dict[str, Any]:
-    prefix = f"{group}/"
-    return {
-        name.removeprefix(prefix): part for name, part in parts.items() if name.startswith(prefix)
-    }

@@ -11,7 +11,7 @@ from textklas.compiled.strings import Strings, copy_bytes, keys_of
 from textklas.config import Config
 from textklas.text.language import Language, Lexicon
 from textklas.text.scanner import Rows
-from textklas.text.texts import Texts, as_texts
+from textklas.text.texts import as_texts
 from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
 from textklas.text.words import STEM, Words, spellings
 
@@ -23,9 +23,9 @@ class Corpus:
     """`found` holds the word ids of each text, as numbered by `lexicon`."""
 
     def __init__(self, language: Language, texts: Any) -> None:
-        self.texts: Texts = as_texts(texts)
+        texts = as_texts(texts)
         self.lexicon = Lexicon(language)
-        shards = (language.prepare(self.texts.packed(rows)) for rows in self.texts.shards())
+        shards = (language.prepare(texts.packed(rows)) for rows in texts.shards())
         self.found = join_rows([_trimmed(self.lexicon.scan(shard)) for shard in shards])
 
     def tokens(self, config: Config) -> Rows:

@@ -12,7 +12,7 @@ from textklas.errors import ConfigError
 from textklas.text import spelling
 from textklas.text.alphabet import Alphabet, build_alphabet
 from textklas.text.cleaning import SENTENCE_END, build_cleaner, clean
-from textklas.text.lists import default_lists, listed_words, slang_table, stemming_lists
+from textklas.text.lists import default_lists, listed_words, slang_table, under
 from textklas.text.repair import repair
 from textklas.text.scanner import Rows, add_new_words, scan
 from textklas.text.sentences import sentence_splitter
@@ -51,7 +51,7 @@ class Language:
         self.cleaner = build_cleaner(self.alphabet, config)
         self.patterns = [_compile(pattern) for pattern in config.patterns]
         added, removed = ([w.lower() for w in ws] for ws in (config.add_roots, config.remove_roots))
-        roots = stemming_lists(self.lists), added, removed
+        roots = under("stemming.", self.lists), added, removed
         self.stems = stem_tables(*roots)
         self.sastrawi = sastrawi_stemmer(*roots) if config.stemmer == "sastrawi" else None
         slang = slang_table(self.lists, config)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,10 +36,10 @@ def default_lists() -> dict[str, str]:
     return lists | {f"stemming.{name}": text for name, text in stemming.default_lists().items()}
 
 
-def stemming_lists(lists: Mapping[str, str]) -> dict[str, str]:
-    prefix = "stemming."
+def under(prefix: str, named: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the entries whose names start with `prefix`, without it."""
     return {
-        name.removeprefix(prefix): text for name, text in lists.items() if name.startswith(prefix)
+        name.removeprefix(prefix): entry for name, entry in named.items() if name.startswith(prefix)
     }
 
 

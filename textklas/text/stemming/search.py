@@ -1,13 +1,12 @@
 """The compiled stemmer: list a word's possible roots and keep the likeliest."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, extend_key, find, key_of
 from textklas.compiled.jit import inner, kernel
-from textklas.compiled.strings import Strings, pack, unpack
+from textklas.compiled.strings import Strings, copy_bytes, pack, unpack
 from textklas.text.stemming.affixes import (
     BEFORE,
     COST,
@@ -21,8 +20,7 @@ from textklas.text.stemming.tables import CERTAIN, LONGEST_WORD, StemTables
 
 _HYPHEN = ord("-")
 _FIRST_LETTER = ord("a")
-# Typed, since numba compiles a function once more for a literal argument.
-_ANY = cast(int, np.int64(-1))
+_ANY = -1
 # A long root is seldom matched by chance: each letter counts for it, up to this many.
 _LETTERS_COUNTED = 7
 _LETTER_WEIGHT = 3
@@ -83,13 +81,6 @@ def _is_suffix(tables: StemTables, data: np.ndarray, start: int, end: int) -> bo
 
 
 @inner
-def _copy(data: np.ndarray, start: int, end: int, out: np.ndarray) -> int:
-    for at in range(start, end):
-        out[at - start] = data[at]
-    return end - start
-
-
-@inner
 def find_root(tables: StemTables, data: np.ndarray, start: int, end: int, out: np.ndarray) -> int:
     """Write the root of the lower-case word `data[start:end]` to `out` and return its length.
 
@@ -111,11 +102,11 @@ def find_root(tables: StemTables, data: np.ndarray, start: int, end: int, out: n
             data[start] >= _FIRST_LETTER
             and key_of(data, start, hyphen) == key_of(data, hyphen + 1, end)
         ):
-            return _copy(data, start, hyphen, out)
+            return copy_bytes(data, start, hyphen, out, 0)
     if word < 0:
         return 0
     letters, offsets = tables.roots
-    return _copy(letters, offsets[word], offsets[word + 1], out)
+    return copy_bytes(letters, offsets[word], offsets[word + 1], out, 0)
 
 
 def stem_words(tables: StemTables, words: Sequence[str]) -> list[str]:

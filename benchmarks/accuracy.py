@@ -17,8 +17,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from timing import print_header, print_row
 
 import textklas
+from textklas.data.examples import Examples
 from textklas.training.compare import STEPS, compare
-from textklas.training.examples import Examples
 from textklas.training.run import train
 
 # Takes the training, validation and test rows, and labels the test texts.

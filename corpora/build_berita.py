@@ -12,7 +12,7 @@ from bundling import bundle, report
 from sklearn.metrics import f1_score
 
 import textklas
-from textklas.training.examples import Examples
+from textklas.data.examples import Examples
 from textklas.training.fitting import fit_model
 
 # Punctuation and numbers tell publishers apart more than subjects.

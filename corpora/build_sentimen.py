@@ -18,9 +18,9 @@ from transformers import PreTrainedTokenizerFast
 
 import textklas
 from textklas.data.dataset import load_dataset
+from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source
 from textklas.training.distil import teach
-from textklas.training.examples import Examples, join_examples
 from textklas.training.fitting import fit_model
 from textklas.training.run import train
 

@@ -1,9 +1,9 @@
 """What the scripts that rebuild the bundled models share."""
 
+from textklas.data.examples import Examples
 from textklas.model.model import BUNDLED, Model
 from textklas.training.calibrating import fit_calibration
 from textklas.training.evaluation import evaluate
-from textklas.training.examples import Examples
 
 
 def bundle(name: str, model: Model, probe: Model, unseen: Examples) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from textklas.data.dataset import load_dataset
+from textklas.data.examples import Examples
 from textklas.data.source import Source
-from textklas.training.examples import Examples
 from textklas.training.run import train
 from textklas.training.suspects import find_suspects
 

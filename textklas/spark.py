@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from textklas.data.streaming import free_names
+from textklas.batch.streaming import free_names
 from textklas.errors import DataError, require_extra
 from textklas.model.model import Model, load
 

@@ -8,13 +8,13 @@ from typer.testing import CliRunner
 import textklas
 from textklas.cli import app
 from textklas.data.dataset import load_dataset
+from textklas.data.examples import Examples
 from textklas.data.source import Source
 from textklas.monitoring import MonitorOptions, monitor, write_monitor_report
 from textklas.monitoring.posts import Feed
 from textklas.reports.options import ReportOptions
-from textklas.tables import Columns, Table
-from textklas.tables.source import Rows
-from textklas.training.examples import Examples
+from textklas.tables import Columns, InputTable
+from textklas.tables.source import RowStream
 from textklas.training.fitting import fit_model
 
 HARVEST = Path(__file__).parents[1] / "tables/inputs/tweet-harvest.csv"
@@ -89,7 +89,7 @@ def test_the_order_may_be_given(survey):
 
 def test_a_later_batch_settles_the_order():
     batches = [pa.record_batch({"date": [d], "text": ["a"]}) for d in ("01/02/24", "01/13/24")]
-    table = Table("t", [], Rows("t", batches[0].schema, iter(batches)))
+    table = InputTable("t", [], RowStream("t", batches[0].schema, iter(batches)))
     feed = Feed(table, Columns(["text"], []), MonitorOptions())
     found = sorted(str(posts.times.astype("M8[s]")[0])[:10] for posts in feed)
     assert found == ["2024-01-02", "2024-01-13"]

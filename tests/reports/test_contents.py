@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from textklas.config import Config
+from textklas.data.examples import Examples
 from textklas.reports.comparison import write_comparison_report
 from textklas.reports.learning import Point, learning_curve, readings
 from textklas.reports.options import ReportOptions
@@ -13,7 +14,6 @@ from textklas.reports.words import words_of_labels
 from textklas.text.language import Language
 from textklas.text.steps import Tokeniser
 from textklas.training.compare import CLASSICAL, compare
-from textklas.training.examples import Examples
 
 
 def tables(page):

@@ -2,8 +2,8 @@ from datetime import datetime
 from string import Formatter
 
 from textklas.classifiers import CLASSIFIERS
-from textklas.reports.blocks import Period, Share
 from textklas.reports.colours import coloured
+from textklas.reports.values import Period, Share
 from textklas.reports.wordings import Wording
 from textklas.text.steps import STEP_NAMES
 from textklas.training.compare import STEPS

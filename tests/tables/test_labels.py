@@ -2,7 +2,8 @@ import pytest
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.tables import choose_columns, label_key, open_table, parse_label_map, read_labelled
+from textklas.labels import label_key
+from textklas.tables import choose_columns, open_table, parse_label_map, read_labelled
 
 LONG = "aplikasi ini bagus sekali"
 
@@ -56,7 +57,7 @@ def test_given_text_columns_are_joined(saved):
 
 @pytest.mark.parametrize(
     ("value", "key"),
-    [(" Sangat\xa0 Baik", "sangat baik"), (1.0, "1"), ("-1,50", "-1.5"), (10, "10"), (None, "")],
+    [(" Sangat\xa0 Baik", "sangat baik"), (1.0, "1"), ("-1,50", "-1.50"), (10, "10"), (None, "")],
 )
 def test_label_key(value, key):
     assert label_key(value) == key

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from textklas import TextklasError
+from textklas.data.examples import Examples
 from textklas.training.compare import FoldScore, compare, within_noise
-from textklas.training.examples import Examples
 
 UNTUNED = {"tune": False, "calibrate": False}
 

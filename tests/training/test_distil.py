@@ -1,9 +1,9 @@
 import pytest
 
 from textklas import TextClassifier
+from textklas.data.examples import Examples
 from textklas.errors import DataError
 from textklas.training.distil import distil
-from textklas.training.examples import Examples
 
 UNTUNED = {"tune": False}
 

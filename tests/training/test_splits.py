@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.training.examples import Examples
 from textklas.training.run import train
 
 QUICK = {"classifier": "nb", "tune": False}

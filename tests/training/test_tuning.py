@@ -5,8 +5,8 @@ from scipy.special import softmax
 from textklas import TextClassifier
 from textklas.classifiers import classifier_type
 from textklas.config import read_settings
+from textklas.data.examples import Examples
 from textklas.training.calibrating import fit_calibration
-from textklas.training.examples import Examples
 from textklas.training.run import train
 
 

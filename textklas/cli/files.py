@@ -26,9 +26,9 @@ def preprocess(
 
     Example: textklas preprocess ulasan.csv --steps -o langkah.xlsx
     """
+    from textklas.batch.tagging import preprocess_table
     from textklas.classifiers import resolve_config
     from textklas.config import read_settings
-    from textklas.data.tagging import preprocess_table
     from textklas.tables import open_writer
     from textklas.text.language import Language
     from textklas.text.steps import Tokeniser
@@ -58,8 +58,8 @@ def inspect(
 
     Example: textklas inspect ulasan.csv --suspects
     """
+    from textklas.batch import inspection
     from textklas.config import read_settings
-    from textklas.data import inspection
 
     if output and not suspects:
         raise ConfigError("--output is for the rows that --suspects finds. Add --suspects.")

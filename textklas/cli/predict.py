@@ -55,7 +55,7 @@ def predict(
     if text and not output:
         show_tags(loaded, text, min_confidence, probabilities, as_json)
         return
-    from textklas.data import tagging
+    from textklas.batch import tagging
     from textklas.tables import open_writer
 
     table, columns = (

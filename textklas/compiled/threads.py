@@ -1,8 +1,9 @@
 """Spreading work over threads. No thread outlives a call, so forking is safe."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from textklas.errors import ConfigError
@@ -33,3 +34,28 @@ def in_parallel(
         return [work(job) for job in jobs]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, jobs))
+
+
+def in_order(
+    work: Callable[[Job], Result], finish: Callable[[Result], object], jobs: Iterable[Job]
+) -> None:
+    """Call `finish(work(job))` for a stream of jobs, holding only a few at a time.
+
+    The work is done side by side. The results are finished one at a time, in the order of the jobs.
+    """
+
+    def run(job: Job, earlier: Future[None] | None) -> None:
+        result = work(job)
+        # Each thread finishes in its turn, so that answers do not wait for a slow pipe's next job.
+        if earlier:
+            earlier.result()
+        finish(result)
+
+    threads, running = thread_count(), deque[Future[None]]()
+    with ThreadPoolExecutor(threads) as pool:
+        for job in jobs:
+            running.append(pool.submit(run, job, running[-1] if running else None))
+            if len(running) > threads + 1 or (len(running) > 1 and running[0].done()):
+                running.popleft().result()
+        if running:
+            running[-1].result()

@@ -1,1 +1,1 @@
-"""Whole files through the pipeline: reading, inspecting, tagging and preprocessing them."""
+"""Reading: from the names of files to labelled examples."""

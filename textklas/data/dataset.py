@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source, log
 from textklas.errors import DataError
-from textklas.tables import Labelled, expand_paths, label_key, read_labelled
-from textklas.training.examples import Examples, join_examples
+from textklas.tables import Labelled, expand_paths, read_labelled
 
 _FEWEST_WITH_SEVERAL = 0.01
 
@@ -25,7 +25,7 @@ class Dataset:
 
 def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
-    spellings = {label_key(str(name)): name for name in classes}
+    known = list(classes)
     parts: list[Examples] = []
     names, texts, no_text, no_label = [], [], 0, 0
     for path in expand_paths(source.paths):
@@ -35,8 +35,8 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
         if labelled.multilabel and len(columns.label) == 1:
             _check_multilabel(labelled, table.name)
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
-        spelled = [spellings.setdefault(label_key(name), name) for name in examples.classes]
-        parts.append(replace(examples, classes=spelled))
+        parts.append(examples.respelled(known))
+        known += parts[-1].classes
         names.append(table.name)
         texts.append(columns.text)
         no_text, no_label = no_text + labelled.skipped_no_text, no_label + labelled.skipped_no_label

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from textklas.data.catalogue import named_corpus
 from textklas.errors import DataError
-from textklas.tables import Columns, Table, choose_columns, open_table
+from textklas.tables import Columns, InputTable, choose_columns, open_table
 from textklas.tables.columns import resolve_names
 from textklas.tables.labels import LabelMap
 
@@ -48,7 +48,9 @@ class Source:
             label_column=self.label_column or corpus.label,
         )
 
-    def open(self, labels: Literal["required", "optional", "ignored"]) -> tuple[Table, Columns]:
+    def open(
+        self, labels: Literal["required", "optional", "ignored"]
+    ) -> tuple[InputTable, Columns]:
         """Open the rows, and say in one line what was chosen. A corpus gives its training rows."""
         if corpus := self.official("train"):
             return corpus.open(labels)
@@ -75,7 +77,7 @@ class Source:
         return table, columns
 
 
-def _has(table: Table, names: Sequence[str]) -> bool:
+def _has(table: InputTable, names: Sequence[str]) -> bool:
     try:
         resolve_names(table, names, "")
     except DataError:

@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import ConfigSource, read_settings
+from textklas.data.examples import Examples
 from textklas.model.model import Model
 from textklas.training.evaluation import Evaluation, evaluate
-from textklas.training.examples import Examples
 from textklas.training.fitting import fit_model
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from textklas.explain import bayes, linear, neighbours, omission, tree
 from textklas.explain.case import Case, Reasons
-from textklas.explain.explanation import Explanation, Section, Word
+from textklas.explain.explanation import Explanation, ReasonTable, Word
 from textklas.model.model import Model
 from textklas.text.texts import one_text
 
@@ -19,7 +19,7 @@ _METHODS: dict[str, Callable[[Case], Reasons]] = {
     "knn": neighbours.reasons,
     "tree": tree.reasons,
 }
-_NO_TOKENS = Section("No tokens", notes=["Nothing is left of this text after preprocessing."])
+_NO_TOKENS = ReasonTable("No tokens", notes=["Nothing is left of this text after preprocessing."])
 
 
 def explain(model: Model, text: str) -> Explanation:

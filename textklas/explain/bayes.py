@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from textklas.explain.case import Case, Reasons
-from textklas.explain.explanation import Section
+from textklas.explain.explanation import ReasonTable
 from textklas.explain.linear import of_label, split_score
 from textklas.model.calibration import probabilities
 
@@ -73,7 +73,7 @@ def _work_out(
     }
 
 
-def _table(contest: dict[str, Any], shown: Any) -> Section:
+def _table(contest: dict[str, Any], shown: Any) -> ReasonTable:
     sides, rows = [contest[name] for name in shown], sum(c["rows"] for c in contest.values())
 
     def fraction(side: dict[str, Any], at: int) -> str:
@@ -91,7 +91,7 @@ def _table(contest: dict[str, Any], shown: Any) -> Section:
         ["product", "", *(f"{Decimal(side['log_product']).exp():.3e}" for side in sides)],
         ["posterior", "", *(side["posterior"] for side in sides)],
     ]
-    return Section("Naive Bayes by hand", ["", "times", *shown], body)
+    return ReasonTable("Naive Bayes by hand", ["", "times", *shown], body)
 
 
 def _short(number: float) -> str:

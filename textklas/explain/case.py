@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textklas.compiled.strings import pack, unpack
-from textklas.explain.explanation import Section
+from textklas.explain.explanation import ReasonTable
 from textklas.explain.trace import Trace
 from textklas.model.model import Model
 
@@ -19,7 +19,7 @@ class Reasons(NamedTuple):
 
     shares: np.ndarray
     details: dict[str, Any]
-    sections: list[Section]
+    sections: list[ReasonTable]
 
 
 class Case:
@@ -49,9 +49,9 @@ class Case:
         header: list[str],
         rows: Iterable[tuple[list[Any], np.ndarray]],
         notes: Iterable[str] = (),
-    ) -> Section:
+    ) -> ReasonTable:
         """Return a table whose rows are some cells, then a number for each class shown."""
-        return Section(
+        return ReasonTable(
             title,
             [*header, *(self.classes[at] for at in self.shown)],
             [[*cells, *values[self.shown].tolist()] for cells, values in rows],

@@ -20,7 +20,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReasonTable:
     """A table with the notes that go under it."""
 
     title: str
@@ -49,7 +49,7 @@ class Explanation:
     label: str | None
     words: list[Word]
     details: dict[str, Any]
-    sections: list[Section]
+    sections: list[ReasonTable]
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain values that `json.dumps` takes, with the details at the top level."""
@@ -79,7 +79,7 @@ def _cell(value: Any) -> str:
     return "".join(c if c.isprintable() or c == "\u200d" else " " for c in text)
 
 
-def _as_text(section: Section) -> str:
+def _as_text(section: ReasonTable) -> str:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -3,8 +3,8 @@
 import numpy as np
 
 from textklas.explain.case import Case, Reasons
-from textklas.explain.explanation import Section
-from textklas.model.model import LABEL_SEPARATOR
+from textklas.explain.explanation import ReasonTable
+from textklas.labels import LABEL_SEPARATOR
 
 _MOST_SHARED = 6
 
@@ -34,8 +34,8 @@ def reasons(case: Case) -> Reasons:
     details = {"neighbours": neighbours, "vote": case.by_class(votes @ targets)}
     if not neighbours:
         note = "No training row shares a feature with this text, so the class sizes decide."
-        return Reasons(shares, details, [Section("No neighbours", notes=[note])])
-    listing = Section(
+        return Reasons(shares, details, [ReasonTable("No neighbours", notes=[note])])
+    listing = ReasonTable(
         f"The {len(rows)} nearest training rows",
         list(neighbours[0]),
         [list(neighbour.values()) for neighbour in neighbours],

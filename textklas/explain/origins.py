@@ -4,17 +4,17 @@ import numpy as np
 
 from textklas.compiled.index import find_all
 from textklas.compiled.strings import unpack
-from textklas.features.counts import Bags
+from textklas.features.counts import NgramKeys
 from textklas.features.extractor import Extractor
 from textklas.features.ngrams import CONCEPT, KIND_BITS, PIECE, concept_groups
-from textklas.text.corpus import spell_out
 from textklas.text.language import Lexicon
-from textklas.text.scanner import Rows
+from textklas.text.scanned import spell_out
+from textklas.text.scanner import Ragged
 from textklas.text.tokens import NEGATION_MARK
 
 
 def spellings_of(lexicon: Lexicon, tokens: np.ndarray) -> list[str]:
-    each = Rows(tokens, np.arange(len(tokens) + 1))
+    each = Ragged(tokens, np.arange(len(tokens) + 1))
     return unpack(spell_out(lexicon.words, each, lexicon.language.config))
 
 
@@ -24,11 +24,13 @@ class Origins:
     def __init__(self, extractor: Extractor, lexicon: Lexicon, tokens: np.ndarray) -> None:
         self._keys, self._lexicon, self._tokens = extractor.vocabulary.keys, lexicon, tokens
         self._concepts = list(concept_groups(lexicon.language.lists))
-        bags = Bags(extractor.recipe, lexicon.words, Rows(tokens, np.array([0, len(tokens)])))
-        listed, offsets = bags.of_words
-        own = [listed[offsets[word] : offsets[word + 1]] for word in bags.tokens.items]
-        phrases = bags.of_texts.items
-        ends, extra = np.divmod(np.arange(len(phrases)), max(extractor.recipe.word_ngrams - 1, 1))
+        ngrams = NgramKeys(
+            extractor.rules, lexicon.words, Ragged(tokens, np.array([0, len(tokens)]))
+        )
+        listed, offsets = ngrams.of_words
+        own = [listed[offsets[word] : offsets[word + 1]] for word in ngrams.tokens.items]
+        phrases = ngrams.of_texts.items
+        ends, extra = np.divmod(np.arange(len(phrases)), max(extractor.rules.word_ngrams - 1, 1))
         singles = np.repeat(np.arange(len(tokens)), list(map(len, own)))
         columns = find_all(extractor.vocabulary.index, np.concatenate([*own, phrases]))
         known = np.flatnonzero(columns >= 0)

@@ -6,33 +6,33 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.features.ngrams import ROOM_A_WORD, Recipe, list_word_keys, phrase_keys
-from textklas.text.scanner import Rows
+from textklas.features.ngrams import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
+from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
 
-class Bags:
+class NgramKeys:
     """Feature keys: `of_words` for each distinct token, and `of_texts` for each text."""
 
-    def __init__(self, recipe: Recipe, words: Words, tokens: Rows) -> None:
+    def __init__(self, rules: NgramRules, words: Words, tokens: Ragged) -> None:
         items = tokens.items[: tokens.offsets[-1]]
         forms = items >> FORM_SHIFT
         present = np.bincount(forms) > 0
         self.distinct = (np.flatnonzero(present) << FORM_SHIFT).astype(np.int32)
         which = (np.cumsum(present) - 1)[forms]
-        self.tokens = Rows(which, tokens.offsets)
-        self.of_words = Rows(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
+        self.tokens = Ragged(which, tokens.offsets)
+        self.of_words = Ragged(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
         listed = 0
         while listed < len(self.distinct):
             room = 2 * len(self.of_words.items) + 24 * len(self.distinct) + ROOM_A_WORD
             self.of_words = self.of_words._replace(items=padded(self.of_words.items, room))
-            rest = Rows(self.of_words.items, self.of_words.offsets[listed:])
-            listed += _list_word_keys(recipe, words, self.distinct[listed:], rest)
-        self.skipped = items & recipe.skipped != 0
-        width = max(recipe.word_ngrams - 1, 0)
-        self.of_texts = Rows(np.empty(len(items) * width, np.int64), tokens.offsets * width)
-        _list_phrase_keys(recipe, words, items, self.of_texts.items)
+            rest = Ragged(self.of_words.items, self.of_words.offsets[listed:])
+            listed += _list_word_keys(rules, words, self.distinct[listed:], rest)
+        self.skipped = items & rules.skipped != 0
+        width = max(rules.word_ngrams - 1, 0)
+        self.of_texts = Ragged(np.empty(len(items) * width, np.int64), tokens.offsets * width)
+        _list_phrase_keys(rules, words, items, self.of_texts.items)
 
     def keys(self) -> np.ndarray:
         """Return the distinct keys, sorted, so that the order of the texts does not matter."""
@@ -46,12 +46,12 @@ class Bags:
         from scipy import sparse
 
         of_words, of_texts = (
-            Rows(find_all(vocabulary, keys[: offsets[-1]]), offsets)
+            Ragged(find_all(vocabulary, keys[: offsets[-1]]), offsets)
             for keys, offsets in (self.of_words, self.of_texts)
         )
-        tokens = Rows(np.where(self.skipped, -1, self.tokens.items), self.tokens.offsets)
+        tokens = Ragged(np.where(self.skipped, -1, self.tokens.items), self.tokens.offsets)
         most = np.diff(of_words.offsets)[self.tokens.items].sum() + len(of_texts.items)
-        columns = Rows(np.empty(most + 1, np.int32), np.zeros_like(self.tokens.offsets))
+        columns = Ragged(np.empty(most + 1, np.int32), np.zeros_like(self.tokens.offsets))
         counts, tally = np.empty(most, np.float32), np.zeros(len(vocabulary.keys) + 1, np.float32)
         _count(tokens, of_words, of_texts, tally, columns, counts)
         size = columns.offsets[-1]
@@ -61,22 +61,24 @@ class Bags:
 
 
 @kernel
-def _list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: Rows) -> int:
-    return list_word_keys(recipe, words, tokens, keys)
+def _list_word_keys(rules: NgramRules, words: Words, tokens: np.ndarray, keys: Ragged) -> int:
+    return list_word_keys(rules, words, tokens, keys)
 
 
 @kernel
-def _list_phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: np.ndarray) -> None:
-    phrase_keys(recipe, words, tokens, keys)
+def _list_phrase_keys(
+    rules: NgramRules, words: Words, tokens: np.ndarray, keys: np.ndarray
+) -> None:
+    phrase_keys(rules, words, tokens, keys)
 
 
 @kernel
 def _count(
-    tokens: Rows,
-    of_words: Rows,
-    of_texts: Rows,
+    tokens: Ragged,
+    of_words: Ragged,
+    of_texts: Ragged,
     tally: np.ndarray,
-    columns: Rows,
+    columns: Ragged,
     counts: np.ndarray,
 ) -> None:
     """A row's columns come in the order met, which depends on that row alone."""
@@ -93,7 +95,7 @@ def _count(
 
 
 @inline
-def _tally(features: Rows, row: int, tally: np.ndarray, columns: np.ndarray, size: int) -> int:
+def _tally(features: Ragged, row: int, tally: np.ndarray, columns: np.ndarray, size: int) -> int:
     for column in features.items[features.offsets[row] : features.offsets[row + 1]]:
         columns[size] = column
         size += tally[column] == 0

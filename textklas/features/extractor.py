@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from textklas.compiled.strings import Strings, unpack
-from textklas.features.counts import Bags
-from textklas.features.ngrams import build_recipe
+from textklas.features.counts import NgramKeys
+from textklas.features.ngrams import ngram_rules
 from textklas.features.vocabulary import Vocabulary
 from textklas.text.language import Language
-from textklas.text.scanner import Rows
+from textklas.text.scanner import Ragged
 from textklas.text.words import Words
 
 
@@ -17,12 +17,12 @@ class Extractor:
     """Weighted n-grams, followed by the columns of `embedder` if there is one."""
 
     def __init__(self, language: Language, vocabulary: Vocabulary, embedder: Any = None) -> None:
-        self.recipe = build_recipe(language.config, language.lists)
+        self.rules = ngram_rules(language.config, language.lists)
         self.vocabulary, self.embedder = vocabulary, embedder
         self.is_additive = vocabulary.is_additive and embedder is None
 
-    def matrix(self, words: Words, tokens: Rows, texts: Strings) -> Any:
-        counts = Bags(self.recipe, words, tokens).counts(self.vocabulary.index)
+    def matrix(self, words: Words, tokens: Ragged, texts: Strings) -> Any:
+        counts = NgramKeys(self.rules, words, tokens).counts(self.vocabulary.index)
         vectors = self.embedder.embed(unpack(texts)) if self.embedder else None
         return with_embeddings(self.vocabulary.weigh(counts), vectors)
 

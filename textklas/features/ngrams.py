@@ -10,7 +10,7 @@ from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, f
 from textklas.compiled.jit import inline, inner
 from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
-from textklas.text.scanner import Rows
+from textklas.text.scanner import Ragged
 from textklas.text.tokens import FIRST, NEGATED, REPEATED, WORD_SHIFT
 from textklas.text.words import STEM, Words
 
@@ -25,7 +25,7 @@ _BLANK = ord(" ")
 _NEGATION = 0x2545F4914F6CDD1D
 
 
-class Recipe(NamedTuple):
+class NgramRules(NamedTuple):
     """The feature settings as the kernels read them. `groups` is a bit set for each key.
 
     A token with a `skipped` bit adds no features of its own, but is still part of n-grams.
@@ -45,12 +45,12 @@ def concept_groups(lists: Mapping[str, str]) -> dict[str, str]:
     return tomllib.loads(lists["concepts"])
 
 
-def build_recipe(config: Config, lists: Mapping[str, str]) -> Recipe:
+def ngram_rules(config: Config, lists: Mapping[str, str]) -> NgramRules:
     groups: dict[str, int] = {}
     for bit, members in enumerate(concept_groups(lists).values() if config.concepts else ()):
         for word in members.split():
             groups[word] = groups.get(word, 0) | 1 << bit
-    return Recipe(
+    return NgramRules(
         *build_index(keys_of(pack(list(groups)))),
         np.array([*groups.values(), 0], np.int64),
         int(config.stemmer != "none"),
@@ -66,27 +66,27 @@ def _tagged(key: int, kind: int) -> int:
 
 
 @inline
-def _term_key(recipe: Recipe, words: Words, token: int) -> int:
+def _term_key(rules: NgramRules, words: Words, token: int) -> int:
     word = np.uint32(token >> WORD_SHIFT)
-    term = np.uint32(words.facts[word, STEM]) if recipe.stemmed else word
+    term = np.uint32(words.facts[word, STEM]) if rules.stemmed else word
     return words.keys[term] ^ _NEGATION * (token & NEGATED != 0)
 
 
 @inner
-def list_word_keys(recipe: Recipe, words: Words, tokens: np.ndarray, keys: Rows) -> int:
+def list_word_keys(rules: NgramRules, words: Words, tokens: np.ndarray, keys: Ragged) -> int:
     """Fill a row of `keys` for each token while there is room, and return how many were listed."""
     listed = 0
     while listed < len(tokens) and keys.offsets[listed] + ROOM_A_WORD <= len(keys.items):
         used = keys.offsets[listed]
         keys.offsets[listed + 1] = used + _word_keys(
-            recipe, words, tokens[listed], keys.items[used:]
+            rules, words, tokens[listed], keys.items[used:]
         )
         listed += 1
     return listed
 
 
 @inline
-def _word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int:
+def _word_keys(rules: NgramRules, words: Words, token: int, out: np.ndarray) -> int:
     """Write the keys that one token has wherever it stands, and return how many.
 
     They are its term, its concept groups, and the character n-grams of its unstemmed spelling
@@ -94,18 +94,18 @@ def _word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int
     """
     word, count = token >> WORD_SHIFT, 0
     negation = _NEGATION if token & NEGATED else 0
-    if recipe.word_ngrams:
-        out[0], count = _tagged(_term_key(recipe, words, token), WORD), 1
-    concepts = Index(recipe.keys, recipe.slots)
-    groups = recipe.groups[find(concepts, words.keys[word])]
+    if rules.word_ngrams:
+        out[0], count = _tagged(_term_key(rules, words, token), WORD), 1
+    concepts = Index(rules.keys, rules.slots)
+    groups = rules.groups[find(concepts, words.keys[word])]
     if groups == 0:
-        groups = recipe.groups[find(concepts, words.keys[words.facts[word, STEM]])]
+        groups = rules.groups[find(concepts, words.keys[words.facts[word, STEM]])]
     group = 0
     while groups >> group:
         if groups >> group & 1:
             out[count], count = concept_key(group, negation != 0), count + 1
         group += 1
-    if not recipe.longest_piece:
+    if not rules.longest_piece:
         return count
     characters, at, size = out[_MOST_KEYS:], words.offsets[word], 1
     while at < words.offsets[word + 1] and size <= _PIECE_CHARACTERS:
@@ -114,10 +114,10 @@ def _word_keys(recipe: Recipe, words: Words, token: int, out: np.ndarray) -> int
     characters[0] = characters[size] = _BLANK
     for first in range(size + 1):
         key = EMPTY_KEY ^ negation
-        for length in range(1, recipe.longest_piece + 1):
+        for length in range(1, rules.longest_piece + 1):
             key = extend_key(key, characters[np.uint64(first + length - 1)])
             out[np.uint64(count)] = _tagged(key, PIECE)
-            count += (length >= recipe.shortest_piece) & (first + length <= size + 1)
+            count += (length >= rules.shortest_piece) & (first + length <= size + 1)
     return count
 
 
@@ -127,16 +127,16 @@ def concept_key(group: int, negated: bool) -> int:
 
 
 @inner
-def phrase_keys(recipe: Recipe, words: Words, tokens: np.ndarray, out: np.ndarray) -> int:
+def phrase_keys(rules: NgramRules, words: Words, tokens: np.ndarray, out: np.ndarray) -> int:
     """Write the keys of the word n-grams that end at each token, from bigrams up.
 
     Every token gets `word_ngrams - 1` keys; those that would reach past a FIRST token are 0.
     """
-    width = max(recipe.word_ngrams - 1, 0)
+    width = max(rules.word_ngrams - 1, 0)
     for shorter in range(width):
         previous = 0
         for at in range(len(tokens)):
-            term = _term_key(recipe, words, tokens[at])
+            term = _term_key(rules, words, tokens[at])
             whole = (previous != 0) & (tokens[at] & FIRST == 0)
             out[np.uint64(at * width + shorter)] = (
                 _tagged(join_keys(previous, term), PHRASE) * whole

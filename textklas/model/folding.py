@@ -12,12 +12,12 @@ from textklas.features.extractor import Extractor
 from textklas.features.ngrams import (
     KIND_BITS,
     PIECE,
-    Recipe,
+    NgramRules,
     list_word_keys,
     phrase_keys,
 )
 from textklas.features.vocabulary import inverse_root
-from textklas.text.scanner import Rows
+from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
@@ -26,7 +26,7 @@ _KEYS_AT_ONCE = 4096
 _FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
 
 
-class Table(NamedTuple):
+class FoldedWeights(NamedTuple):
     """After a row of zeros, a row for each feature: its scaled weights, then its squared scale."""
 
     keys: np.ndarray
@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
     total: np.ndarray
 
 
-def build_table(extractor: Extractor, classifier: Hyperplanes) -> Table:
+def build_table(extractor: Extractor, classifier: Hyperplanes) -> FoldedWeights:
     vocabulary, weights = extractor.vocabulary, classifier.weights
     features, classes = len(vocabulary.keys), len(classifier.bias)
     if weights.shape != (features, classes):
@@ -64,15 +64,15 @@ def build_table(extractor: Extractor, classifier: Hyperplanes) -> Table:
     rows = np.zeros((features + 1, (classes // _LANES + 1) * _LANES), weights.dtype)
     np.multiply(weights, vocabulary.scales[:, None], out=rows[1:, :classes])
     rows[1:, classes] = np.square(vocabulary.scales)
-    return Table(*vocabulary.index, rows, classifier.bias, int(vocabulary.normalised))
+    return FoldedWeights(*vocabulary.index, rows, classifier.bias, int(vocabulary.normalised))
 
 
-class Folder:
+class TokenScorer:
     """One thread's sums, for the words of one lexicon."""
 
-    def __init__(self, recipe: Recipe, table: Table) -> None:
-        self.recipe, self.table = recipe, table
-        width = table.rows.shape[1] * (2 if recipe.longest_piece else 1)
+    def __init__(self, rules: NgramRules, table: FoldedWeights) -> None:
+        self.rules, self.table = rules, table
+        width = table.rows.shape[1] * (2 if rules.longest_piece else 1)
         rows = np.full((_FIRST_BYTES // table.rows.itemsize // width, width), 0, table.rows.dtype)
         self.sums = Sums(np.ones(1, np.int32), rows)
         self._scratch = self._new_scratch(0)
@@ -90,21 +90,21 @@ class Folder:
         twin.sums, twin._scratch = Sums(*map(np.copy, self.sums)), self._new_scratch(0)
         return twin
 
-    def scores(self, words: Words, tokens: Rows) -> np.ndarray:
+    def scores(self, words: Words, tokens: Ragged) -> np.ndarray:
         """Return (texts, classes). This uses up `tokens`."""
         count = tokens.offsets.item(-1)
         if len(self.sums.places) < 2 * len(words.keys):
             self.sums = self.sums._replace(places=padded(self.sums.places, 2 * len(words.keys)))
         if len(self._scratch.fresh) < count:
             self._scratch = self._new_scratch(count + count // 2)
-        while not _fold(self.recipe, self.table, words, self.sums, self._scratch, tokens):
+        while not _fold(self.rules, self.table, words, self.sums, self._scratch, tokens):
             self.sums = self.sums._replace(rows=padded(self.sums.rows, 2 * len(self.sums.rows)))
         scores = np.empty((len(tokens.offsets) - 1, len(self.table.bias)))
-        _score(self.recipe, self.table, words, self.sums, self._scratch, tokens, scores)
+        _score(self.rules, self.table, words, self.sums, self._scratch, tokens, scores)
         return scores
 
     def _new_scratch(self, tokens: int) -> Scratch:
-        keys = max(tokens * max(self.recipe.word_ngrams - 1, 1), _KEYS_AT_ONCE)
+        keys = max(tokens * max(self.rules.word_ngrams - 1, 1), _KEYS_AT_ONCE)
         return Scratch(
             np.empty(keys, np.int64),
             np.empty(keys, np.int32),
@@ -116,7 +116,12 @@ class Folder:
 
 @kernel
 def _fold(
-    recipe: Recipe, table: Table, words: Words, sums: Sums, scratch: Scratch, tokens: Rows
+    rules: NgramRules,
+    table: FoldedWeights,
+    words: Words,
+    sums: Sums,
+    scratch: Scratch,
+    tokens: Ragged,
 ) -> bool:
     """Give each new form its row of sums. Returns False if `sums` ran out of room first."""
     place, count, fitted = sums.places[0], 0, True
@@ -129,9 +134,9 @@ def _fold(
             count += 1
     sums.places[0] += count
     fresh, width = scratch.fresh[:count], table.rows.shape[1]
-    keys = Rows(scratch.keys[:_KEYS_AT_ONCE], scratch.offsets)
+    keys = Ragged(scratch.keys[:_KEYS_AT_ONCE], scratch.offsets)
     while len(fresh):  # Many words at a time, so that their cache misses overlap.
-        listed = list_word_keys(recipe, words, fresh[:_KEYS_AT_ONCE], keys)
+        listed = list_word_keys(rules, words, fresh[:_KEYS_AT_ONCE], keys)
         find_each(
             Index(table.keys, table.slots), keys.items[: keys.offsets[listed]], scratch.columns
         )
@@ -149,21 +154,21 @@ def _fold(
 
 @kernel
 def _score(
-    recipe: Recipe,
-    table: Table,
+    rules: NgramRules,
+    table: FoldedWeights,
     words: Words,
     sums: Sums,
     scratch: Scratch,
-    tokens: Rows,
+    tokens: Ragged,
     scores: np.ndarray,
 ) -> None:
     items, offsets, total = tokens.items[: tokens.offsets[-1]], tokens.offsets, scratch.total
-    phrases = scratch.keys[: phrase_keys(recipe, words, items, scratch.keys)]
+    phrases = scratch.keys[: phrase_keys(rules, words, items, scratch.keys)]
     find_each(Index(table.keys, table.slots), phrases, scratch.columns)
     for at in range(len(items)):
         place = sums.places[np.uint32(items[at] >> FORM_SHIFT)]
-        items[at] = place * (items[at] & recipe.skipped == 0) - 1
-    classes, width, each = len(table.bias), table.rows.shape[1], max(recipe.word_ngrams - 1, 0)
+        items[at] = place * (items[at] & rules.skipped == 0) - 1
+    classes, width, each = len(table.bias), table.rows.shape[1], max(rules.word_ngrams - 1, 0)
     pieces = len(total) - width
     for row in range(len(scores)):
         start, end = offsets[row], offsets[row + 1]

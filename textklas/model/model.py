@@ -14,6 +14,7 @@ from textklas.errors import ConfigError, ModelFileError
 from textklas.features.extractor import Extractor
 from textklas.features.vocabulary import Vocabulary
 from textklas.files import PACKAGE, atomic_path
+from textklas.labels import LABEL_SEPARATOR
 from textklas.metrics import distinct_rows
 from textklas.model.archive import damage_report, read_archive, write_archive
 from textklas.model.calibration import Calibration, probabilities
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from textklas.explain import Explanation
 
 BUNDLED = PACKAGE / "bundled"
-LABEL_SEPARATOR = ", "
 
 
 class Tags(NamedTuple):
@@ -63,6 +63,7 @@ class Model:
     ) -> None:
         self.scorer, self.calibration, self.info = scorer, calibration, info
         self.config, self.multilabel = scorer.language.config, scorer.classifier.multilabel
+        self.language = scorer.language
         self.classes_ = np.array(classes)
         self.threads: int | None = None
 

@@ -9,7 +9,7 @@ from textklas.classifiers.base import Classifier, Hyperplanes
 from textklas.compiled.strings import Strings, pack, unpack
 from textklas.compiled.threads import thread_count
 from textklas.features.extractor import Extractor
-from textklas.model.folding import Folder, build_table
+from textklas.model.folding import TokenScorer, build_table
 from textklas.text.language import Language, Lexicon
 from textklas.text.pool import Pool, Result
 from textklas.text.texts import as_texts
@@ -17,7 +17,7 @@ from textklas.text.texts import as_texts
 
 class _Worker(NamedTuple):
     lexicon: Lexicon
-    folder: Folder | None
+    folder: TokenScorer | None
 
     def is_full(self) -> bool:
         return self.lexicon.is_full() or (self.folder is not None and self.folder.is_full())
@@ -57,7 +57,7 @@ class Scorer:
         """Make a worker that already knows the commonest words of the training texts."""
         lexicon, folder = Lexicon(self.language), None
         if self.extractor and self._table:
-            folder = Folder(self.extractor.recipe, self._table)
+            folder = TokenScorer(self.extractor.rules, self._table)
             # PySastrawi would spend seconds on words that may never come.
             words = "" if self.language.sastrawi else folder.head_start(self.common_words)
             tokens = lexicon.read(pack([words]))

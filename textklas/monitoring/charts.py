@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from textklas.reports.blocks import Chart, Label, Period
+from textklas.reports.blocks import Chart
 from textklas.reports.colours import FAINT, INK
 from textklas.reports.drawing import legend, scale
+from textklas.reports.values import Label, Period
 from textklas.reports.wordings import Wording
 
 

@@ -5,7 +5,7 @@ from datetime import UTC
 import pyarrow.compute as pc
 
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells
-from textklas.tables import Table, names
+from textklas.tables import InputTable, names
 from textklas.tables.columns import resolve_names
 
 # Names without their spaces and underscores, the likeliest first.
@@ -54,7 +54,7 @@ _AUTHORS = [
 _JUDGED_ROWS = 500
 
 
-def date_column(table: Table, given: str | None, taken: list[str]) -> str | None:
+def date_column(table: InputTable, given: str | None, taken: list[str]) -> str | None:
     """Take the likeliest name that holds dates, or else the first column that is mostly dates."""
     if given:
         return resolve_names(table, [given], "--date-column")[0]
@@ -67,7 +67,7 @@ def date_column(table: Table, given: str | None, taken: list[str]) -> str | None
     return next(likely, None) or next(others, None)
 
 
-def author_column(table: Table, given: str | None, taken: list[str]) -> str | None:
+def author_column(table: InputTable, given: str | None, taken: list[str]) -> str | None:
     if given:
         return resolve_names(table, [given], "--author-column")[0]
     return next((name for name in _by_name(table.columns, _AUTHORS) if name not in taken), None)
@@ -77,7 +77,7 @@ def _by_name(columns: list[str], keys: list[str]) -> list[str]:
     return [name for key in keys for name in columns if "".join(names.words(name)) == key]
 
 
-def _share_of_dates(table: Table, name: str, numbers: bool) -> float:
+def _share_of_dates(table: InputTable, name: str, numbers: bool) -> float:
     """Ids and counts can pass for dates, so bare numbers count only under a date's name."""
     column = table.sample.column(name).chunk(0)
     if "binary" in str(column.type):

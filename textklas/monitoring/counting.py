@@ -1,8 +1,6 @@
 """One pass over the posts: tag them, count, and keep a sample."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +10,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textklas.compiled.strings import Strings
-from textklas.compiled.threads import thread_count
+from textklas.compiled.threads import in_order
 from textklas.model.model import Model
 from textklas.monitoring.arrays import integers
 from textklas.monitoring.dates import NO_DATE
@@ -68,30 +66,22 @@ class Census:
     """`sizes` counts the posts with each label, then all posts."""
 
     def __init__(self, model: Model, batches: Iterable[Posts], seed: int) -> None:
-        self._model, self._lexicons = model, Pool(partial(Lexicon, model.scorer.language))
+        self._model, self._lexicons = model, Pool(partial(Lexicon, model.language))
         self.sizes, self.unlabelled = np.zeros(len(model.classes_) + 1, np.int64), 0
         self.sample = Sample(seed)
         self.tallies = {name: Tally() for name in ("words", "accounts", "hashtags")}
         self.tallies["hours"] = Tally(_HOURS_THAT_EXIST)
         with progress("Posts") as advance:
-            for posts, flags, counts in self._counted(batches):
-                self.sizes += flags.sum(0)
-                self.unlabelled += int((~flags[:, :-1].any(1)).sum())
-                self.sample.add(posts, flags)
-                for name, tally in self.tallies.items():
-                    tally.add(counts[name])
-                advance(len(flags))
+            in_order(self._count, lambda counted: advance(self._add(*counted)), batches)
         del self._lexicons
 
-    def _counted(self, batches: Iterable[Posts]) -> Iterator[_Counted]:
-        """Count batches side by side, but only a few at a time, and yield them in order."""
-        threads, running = thread_count(), deque[Future[_Counted]]()
-        with ThreadPoolExecutor(threads) as pool:
-            for posts in batches:
-                running.append(pool.submit(self._count, posts))
-                if len(running) > threads:
-                    yield running.popleft().result()
-            yield from (future.result() for future in running)
+    def _add(self, posts: Posts, flags: np.ndarray, counts: dict[str, Counts]) -> int:
+        self.sizes += flags.sum(0)
+        self.unlabelled += int((~flags[:, :-1].any(1)).sum())
+        self.sample.add(posts, flags)
+        for name, tally in self.tallies.items():
+            tally.add(counts[name])
+        return len(flags)
 
     def _count(self, posts: Posts) -> _Counted:
         tags = self._model.tags(posts.texts, threads=1)

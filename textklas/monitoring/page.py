@@ -8,23 +8,12 @@ import numpy as np
 
 from textklas.monitoring.charts import time_charts
 from textklas.monitoring.survey import Survey
-from textklas.reports.blocks import (
-    Label,
-    Mix,
-    Page,
-    Period,
-    Phrase,
-    Plain,
-    Section,
-    Share,
-    Table,
-    facts,
-    one_cell,
-)
+from textklas.reports.blocks import Page, Section, Table, facts, one_cell
 from textklas.reports.charts import MOST_BARS, bar_chart
 from textklas.reports.colours import DISTINCT, coloured, largest
 from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import publish
+from textklas.reports.values import Label, Mix, Period, Phrase, Plain, Share
 from textklas.reports.words import Telling, words_table
 
 _HEADLINE_LABELS = 4

@@ -15,7 +15,7 @@ from textklas.monitoring.columns import author_column, date_column
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells
 from textklas.monitoring.options import DateOrder, MonitorOptions
 from textklas.monitoring.zones import DAY, parse_zone
-from textklas.tables import Columns, Table
+from textklas.tables import Columns, InputTable
 from textklas.tables.arrays import booleans, filled, numbers, strings
 from textklas.tables.columns import text_of
 
@@ -38,7 +38,7 @@ class Posts(NamedTuple):
 class Feed:
     """Iterate once. Afterwards the attributes tell what was read and what could not be."""
 
-    def __init__(self, table: Table, columns: Columns, options: MonitorOptions) -> None:
+    def __init__(self, table: InputTable, columns: Columns, options: MonitorOptions) -> None:
         self.table, self.columns, self.options = table, columns, options
         self.zone, self.order = parse_zone(options.timezone), options.date_order
         self.date_column = date_column(table, options.date_column, columns.text)

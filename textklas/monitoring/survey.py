@@ -97,7 +97,7 @@ class _Summary:
     def __init__(self, model: Model, census: Census) -> None:
         self.census, self.classes = census, list(map(str, model.classes_))
         self.posts, self.flags = census.sample.drawn()
-        self.contents = Contents(model.scorer.language, self.posts)
+        self.contents = Contents(model.language, self.posts)
 
     def mix(self, counts: np.ndarray) -> dict[str, Any]:
         *labelled, posts = counts.tolist()

@@ -9,8 +9,8 @@ from scipy import sparse
 from textklas.monitoring.posts import Posts
 from textklas.reports.colours import largest
 from textklas.reports.words import count_stems, readable, surface_forms
-from textklas.text.corpus import Corpus, fingerprints
 from textklas.text.language import Language
+from textklas.text.scanned import ScannedTexts, fingerprints
 
 _MOST_TERMS, _TOPIC_WORDS, _POSTS_A_TOPIC = 3_000, 7, 5
 _TOO_COMMON = 0.3  # The word that was searched for is in most posts, and parts none of them.
@@ -28,7 +28,7 @@ class Contents:
     """The sample's posts as TF-IDF rows of length one."""
 
     def __init__(self, language: Language, posts: Posts) -> None:
-        corpus = Corpus(language, posts.texts)
+        corpus = ScannedTexts(language, posts.texts)
         self.forms = surface_forms(corpus)
         self._keys = fingerprints(corpus.lexicon, corpus.found)
         stems, has = count_stems(corpus.lexicon, corpus.found)

@@ -2,53 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from textklas.reports.values import Label, Phrase
+from textklas.reports.wordings import Wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from textklas.reports.wordings import Wording
-
 LONGEST_QUOTE = 280
-
-
-class Phrase:
-    """A piece of our own wording, with the values for its gaps. A plain string is the user's."""
-
-    def __init__(self, key: str, /, **values: Any) -> None:
-        self.key, self.values = key, values
-
-
-class Share(float):
-    """A fraction that is shown as a percentage."""
-
-
-class Plain(float):
-    """A number that is shown with only the decimals that it has."""
-
-
-class Label(NamedTuple):
-    """A class, with the colour that it has all over the page."""
-
-    name: str
-    colour: str
-
-
-class Period(NamedTuple):
-    """The hour, day, week or month that begins at `start`."""
-
-    start: datetime
-    unit: str
-
-
-class Mix(dict[Label, float]):
-    """Each label's share of some posts."""
-
-    def largest(self) -> list[tuple[Label, Share]]:
-        ranked = sorted(self.items(), key=lambda item: -item[1])
-        return [(label, Share(share)) for label, share in ranked[:3] if share]
 
 
 @dataclass(frozen=True)
@@ -81,6 +44,9 @@ class Chart:
     subject: str = ""
     height: float = 3.1
     wide: bool = False
+
+    def caption(self, say: Wording) -> str:
+        return say(f"chart.{self.key}", subject=self.subject)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from textklas.reports.blocks import Chart, Label
+from textklas.reports.blocks import Chart
 from textklas.reports.colours import ACCENT, INK, SECOND
 from textklas.reports.drawing import FONT, has_glyphs, legend, lettering, scale
+from textklas.reports.values import Label
 from textklas.reports.wordings import Wording
 
 MOST_BARS = 25

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from textklas.reports.blocks import Label
+from textklas.reports.values import Label
 
 INK, ACCENT, SECOND, FAINT = "#22303c", "#0072b2", "#e69f00", "#d5dae0"
 _NATURAL = {

@@ -7,12 +7,13 @@ from typing import Any
 import textklas
 from textklas.config import Settings, make_config
 from textklas.data.dataset import Dataset
-from textklas.reports.blocks import Chart, Label, Page, Phrase, Section, Table, file_names
+from textklas.reports.blocks import Chart, Page, Section, Table, file_names
 from textklas.reports.charts import bar_chart
 from textklas.reports.colours import ACCENT, FAINT, coloured
 from textklas.reports.data import count_repeats, data_section, setup_section
 from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import publish
+from textklas.reports.values import Label, Phrase
 from textklas.text.language import Language
 from textklas.text.steps import Tokeniser
 from textklas.training.compare import BASELINE

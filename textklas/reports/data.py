@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from textklas.data.dataset import Dataset
-from textklas.reports.blocks import Label, Phrase, Section, Share, Table, clipped, facts, file_names
+from textklas.reports.blocks import Section, Table, clipped, facts, file_names
 from textklas.reports.charts import MOST_BARS, bar_chart
 from textklas.reports.colours import largest
+from textklas.reports.values import Label, Phrase, Share
 
 
 def data_section(

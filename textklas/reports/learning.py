@@ -8,8 +8,9 @@ import numpy as np
 from textklas.errors import DataError
 from textklas.metrics import decide, macro_f1
 from textklas.progress import progress
-from textklas.reports.blocks import Phrase, Plain, Section, Table
+from textklas.reports.blocks import Section, Table
 from textklas.reports.charts import learning_chart, tuning_chart
+from textklas.reports.values import Phrase, Plain
 from textklas.training.run import TrainingRun
 from textklas.training.workbench import Fitted
 

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 
 from textklas.compiled.index import find_all
 from textklas.compiled.strings import unpack
-from textklas.features.counts import Bags
+from textklas.features.counts import NgramKeys
 from textklas.features.vocabulary import Vocabulary
 from textklas.model.model import Model
-from textklas.reports.blocks import Phrase, Section, Table, clipped
+from textklas.reports.blocks import Section, Table, clipped
+from textklas.reports.values import Phrase
 from textklas.reports.words import spell_each
-from textklas.text.corpus import Corpus
+from textklas.text.scanned import ScannedTexts
 from textklas.text.steps import Tokeniser
 
 _SAMPLES, _CANDIDATES, _LIKED_LENGTH, _MOST_TERMS = 3, 200, 80, 12
@@ -19,7 +20,7 @@ _SAMPLES, _CANDIDATES, _LIKED_LENGTH, _MOST_TERMS = 3, 200, 80, 12
 def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]:
     if model.scorer.extractor is None:
         return [Section("preprocessing", [Phrase("text.no_preprocessing")])]
-    tokeniser = Tokeniser(model.scorer.language)
+    tokeniser = Tokeniser(model.language)
     samples = _samples(tokeniser, texts, seed)
     names = [Phrase("text.sample", number=at + 1) for at in range(len(samples))]
     steps = {"original": samples, **tokeniser.steps(samples)}
@@ -45,12 +46,12 @@ def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
     config, extractor = model.config, model.scorer.extractor
     if not (extractor and config.word_ngrams):
         return Section("weights", [Phrase("text.no_words")])
-    vocabulary, corpus = extractor.vocabulary, Corpus(model.scorer.language, samples)
-    bags = Bags(extractor.recipe, corpus.lexicon.words, corpus.tokens(config))
-    terms = unpack(spell_each(corpus.lexicon.words, bags.distinct, config))
+    vocabulary, corpus = extractor.vocabulary, ScannedTexts(model.language, samples)
+    ngrams = NgramKeys(extractor.rules, corpus.lexicon.words, corpus.tokens(config))
+    terms = unpack(spell_each(corpus.lexicon.words, ngrams.distinct, config))
     # A token's first key is that of its term.
-    columns = find_all(vocabulary.index, bags.of_words.items[bags.of_words.offsets[:-1]])
-    counts = bags.counts(vocabulary.index)
+    columns = find_all(vocabulary.index, ngrams.of_words.items[ngrams.of_words.offsets[:-1]])
+    counts = ngrams.counts(vocabulary.index)
     inputs = vocabulary.weigh(counts.copy())
     is_tfidf = config.features == "tfidf"
     damped = config.sublinear_tf and config.features != "onehot"
@@ -59,7 +60,7 @@ def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
     ).scales
     rows = []
     for at, name in enumerate(names):
-        tokens = bags.tokens.items[bags.tokens.offsets[at] : bags.tokens.offsets[at + 1]]
+        tokens = ngrams.tokens.items[ngrams.tokens.offsets[at] : ngrams.tokens.offsets[at + 1]]
         known = {terms[token]: columns[token] for token in tokens if columns[token] >= 0}
         for term, column in list(known.items())[:_MOST_TERMS]:
             tf, df = int(counts[at, column]), int(vocabulary.frequencies[column])

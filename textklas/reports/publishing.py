@@ -14,9 +14,10 @@ import pyarrow as pa
 import textklas
 from textklas.errors import DataError
 from textklas.files import atomic_path
-from textklas.reports.blocks import Chart, Label, Mix, Page, Period, Table
+from textklas.reports.blocks import Chart, Page, Table
 from textklas.reports.drawing import render
 from textklas.reports.options import ReportOptions
+from textklas.reports.values import Label, Mix, Period
 from textklas.reports.wordings import Wording
 from textklas.tables import write_workbook
 from textklas.tables.arrays import numbers, strings

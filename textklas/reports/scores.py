@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from textklas.reports.blocks import Label, Phrase, Section, Share, Table, clipped, one_cell
+from textklas.reports.blocks import Section, Table, clipped, one_cell
 from textklas.reports.charts import MOST_BARS, bar_chart, calibration_chart, confusion_chart
 from textklas.reports.colours import largest
 from textklas.reports.data import charted
+from textklas.reports.values import Label, Phrase, Share
 from textklas.training.evaluation import Evaluation
 
 _RATES = ("precision", "recall", "specificity", "f1")

@@ -3,8 +3,9 @@
 from msgspec.structs import asdict
 
 from textklas.data.dataset import Dataset
+from textklas.data.examples import Examples
 from textklas.model.model import Model
-from textklas.reports.blocks import Label, Page, Phrase, Section, file_names
+from textklas.reports.blocks import Page, Section, file_names
 from textklas.reports.charts import cloud_charts
 from textklas.reports.colours import coloured, largest
 from textklas.reports.data import count_repeats, data_section, setup_section
@@ -18,10 +19,10 @@ from textklas.reports.scores import (
     mistakes_section,
     scores_section,
 )
+from textklas.reports.values import Label, Phrase
 from textklas.reports.words import words_of_labels, words_table
 from textklas.text.steps import Tokeniser
 from textklas.training.evaluation import Evaluation
-from textklas.training.examples import Examples
 from textklas.training.run import TrainingRun
 
 _CLOUD_WORDS, _LISTED_WORDS, _MOST_CLOUDS = 40, 10, 12
@@ -66,7 +67,7 @@ def write_evaluation_report(
     info, examples = model.info, evaluation.examples
     labels = coloured(examples.classes, examples.targets.sum(0))
     details = {
-        "repeated": count_repeats(Tokeniser(model.scorer.language).fingerprints(examples.texts)),
+        "repeated": count_repeats(Tokeniser(model.language).fingerprints(examples.texts)),
         "fitted_rows": info.get("fitted_rows"),
         "seed": str(info["seed"]) if "seed" in info else None,
     }
@@ -107,7 +108,7 @@ def _remarks(run: TrainingRun) -> list[Phrase]:
 
 
 def _words_section(model: Model, examples: Examples, labels: list[Label], source: str) -> Section:
-    words = words_of_labels(model.scorer.language, examples.texts, examples.targets, _CLOUD_WORDS)
+    words = words_of_labels(model.language, examples.texts, examples.targets, _CLOUD_WORDS)
     clouds = [
         chart
         for at in sorted(largest(examples.targets.sum(0), _MOST_CLOUDS))

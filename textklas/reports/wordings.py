@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError
-from textklas.reports.blocks import Chart, Label, Mix, Period, Phrase, Plain, Share
+from textklas.reports.values import Label, Mix, Period, Phrase, Plain, Share
 
 FOLDER = Path(__file__).parent / "wording"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -33,9 +33,6 @@ class Wording:
 
     def heading(self, column: str | Label) -> str:
         return self.text(column if isinstance(column, Label) else Phrase(f"column.{column}"))
-
-    def caption(self, chart: Chart) -> str:
-        return self(f"chart.{chart.key}", subject=chart.subject)
 
     def text(self, value: Any) -> str:
         """Show any value that a block may hold."""

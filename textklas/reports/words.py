@@ -13,11 +13,12 @@ from textklas.compiled.index import Index, find_all
 from textklas.compiled.strings import Strings, keys_of, pack, unpack
 from textklas.config import Config
 from textklas.metrics import ratio
-from textklas.reports.blocks import Label, Phrase, Share, Table
+from textklas.reports.blocks import Table
 from textklas.reports.colours import largest
-from textklas.text.corpus import Corpus, spell_out, terms_of
+from textklas.reports.values import Label, Phrase, Share
 from textklas.text.language import Language, Lexicon
-from textklas.text.scanner import Rows
+from textklas.text.scanned import ScannedTexts, spell_out, terms_of
+from textklas.text.scanner import Ragged
 from textklas.text.texts import to_arrow
 from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
 from textklas.text.words import FLAGS, NEGATOR, Words
@@ -36,7 +37,7 @@ class Telling(NamedTuple):
     score: float
 
 
-def count_stems(lexicon: Lexicon, found: Rows) -> tuple[pa.Array, Any]:
+def count_stems(lexicon: Lexicon, found: Ragged) -> tuple[pa.Array, Any]:
     """Return the stems that carry meaning, and a 0/1 matrix (texts, stems) of who has them."""
     _, stems, offsets = _content(lexicon, found)
     present = np.zeros(stems.max(initial=0) + 1, bool)
@@ -52,7 +53,7 @@ def count_stems(lexicon: Lexicon, found: Rows) -> tuple[pa.Array, Any]:
     return to_arrow(names), matrix.astype(np.int64)
 
 
-def surface_forms(corpus: Corpus) -> dict[str, str]:
+def surface_forms(corpus: ScannedTexts) -> dict[str, str]:
     """Map each stem to its commonest form: "pemerintah" reads better than "perintah"."""
     tokens, stems, _ = _content(corpus.lexicon, corpus.found)
     first, counts = np.unique(tokens, return_index=True, return_counts=True)[1:]
@@ -99,7 +100,7 @@ def telling_words(
 def words_of_labels(
     language: Language, texts: list[str], flags: np.ndarray, most: int
 ) -> list[list[Telling]]:
-    corpus, flags = Corpus(language, texts), with_total(flags)
+    corpus, flags = ScannedTexts(language, texts), with_total(flags)
     stems, matrix = count_stems(corpus.lexicon, corpus.found)
     counts = matrix.T @ sparse.csr_array(flags)
     return telling_words(stems, counts, flags.sum(0), surface_forms(corpus), most)
@@ -120,7 +121,7 @@ def words_table(labels: list[Label], words: list[list[Telling]], most: int) -> T
     return Table("words", columns, rows, Phrase("note.words"), grouped=True)
 
 
-def _content(lexicon: Lexicon, found: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _content(lexicon: Lexicon, found: Ragged) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return tokens, their stems as tokens, and row offsets. A negator marks the word after it."""
     words, config = lexicon.words, lexicon.language.config
     config = replace(config, stopwords=True, keep_punctuation=False, keep_numbers=False)
@@ -152,4 +153,4 @@ def _spelled(words: Words, tokens: np.ndarray, config: Config) -> Strings:
 
 
 def spell_each(words: Words, tokens: np.ndarray, config: Config) -> Strings:
-    return spell_out(words, Rows(tokens.astype(np.int32), np.arange(len(tokens) + 1)), config)
+    return spell_out(words, Ragged(tokens.astype(np.int32), np.arange(len(tokens) + 1)), config)

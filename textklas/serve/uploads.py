@@ -17,14 +17,14 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from starlette.types import Receive, Scope, Send
 
+from textklas.batch.tagging import tag_table
 from textklas.data.source import Source
-from textklas.data.tagging import tag_table
 from textklas.errors import TextklasError
 from textklas.model.model import Model
 from textklas.serve.bodies import check_size, chunks
 from textklas.serve.limits import Limits
-from textklas.tables import Table, open_writer
-from textklas.tables.source import Rows
+from textklas.tables import InputTable, open_writer
+from textklas.tables.source import RowStream
 
 _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
 
@@ -89,11 +89,11 @@ class Uploads:
         options = upload.model_dump(exclude={"name", "format"})
         usual = self.model.info.get("text_columns", ())
         table, columns = Source([source], usual_text=usual, **options).open("ignored")
-        rows = Rows(table.format, table.schema, self._bounded(table))
+        rows = RowStream(table.format, table.schema, self._bounded(table))
         with open_writer(target) as writer:
-            tag_table(self.model, Table(table.name, table.paths, rows), columns, writer)
+            tag_table(self.model, InputTable(table.name, table.paths, rows), columns, writer)
 
-    def _bounded(self, table: Table) -> Iterator[pa.RecordBatch]:
+    def _bounded(self, table: InputTable) -> Iterator[pa.RecordBatch]:
         size = 0
         for batch in table.batches():
             size += batch.nbytes

@@ -2,18 +2,17 @@
 
 from textklas.tables.columns import Columns, choose_columns
 from textklas.tables.labelled import Labelled, read_labelled
-from textklas.tables.labels import label_key, parse_label_map
-from textklas.tables.table import Table, expand_paths, open_table
+from textklas.tables.labels import parse_label_map
+from textklas.tables.table import InputTable, expand_paths, open_table
 from textklas.tables.writer import Writer, open_writer, write_workbook
 
 __all__ = [
     "Columns",
+    "InputTable",
     "Labelled",
-    "Table",
     "Writer",
     "choose_columns",
     "expand_paths",
-    "label_key",
     "open_table",
     "open_writer",
     "parse_label_map",

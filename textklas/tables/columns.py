@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textklas.errors import DataError
+from textklas.labels import label_key
 from textklas.tables import names
 from textklas.tables.arrays import concat, filled
 from textklas.tables.cells import OBJECT, as_text
-from textklas.tables.labels import label_key, missing_keys
-from textklas.tables.table import Table
+from textklas.tables.labels import missing_keys
+from textklas.tables.table import InputTable
 
 # Links, and cells without a letter, such as numbers and dates.
 NOT_TEXT = r"^(https?://\S+|[\d\s.,:/TZ+-]+|\w{3} \w{3} \d\d [\d:]+ \+\d+ \d+)$"
@@ -48,7 +49,7 @@ def text_of(rows: pa.RecordBatch | pa.Table, name: str) -> pa.Array:
 
 
 def choose_columns(
-    table: Table,
+    table: InputTable,
     *,
     text: Given = (),
     label: Given = (),
@@ -157,7 +158,7 @@ def _different(columns: list[_Column]) -> list[str]:
     return [column.name for column in (columns[:1] if copies else columns)]
 
 
-def resolve_names(table: Table, given: Given, option: str) -> list[str]:
+def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
     known = {str(position): name for position, name in enumerate(table.columns, 1)}
     known |= {name.strip().casefold(): name for name in table.columns}
     chosen = []
@@ -172,7 +173,7 @@ def resolve_names(table: Table, given: Given, option: str) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _unclear(table: Table, tied: list[str], role: str) -> DataError:
+def _unclear(table: InputTable, tied: list[str], role: str) -> DataError:
     problem = f"the {role} could be any of {_listed(tied)}" if tied else f"no {role} column found"
     return DataError(
         f"{table.name} ({table.format}): {problem}. The columns are {_listed(table.columns)}. "

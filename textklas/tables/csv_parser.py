@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textklas.errors import DataError
-from textklas.tables.decoding import Block, check_length
+from textklas.tables.decoding import Lines, check_length
 from textklas.tables.formulas import unguard
 from textklas.tables.quotes import NO_QUOTES, Quotes, find_quotes
 
@@ -33,17 +33,17 @@ class Parser:
         self.schema = pa.schema([(column, pa.string()) for column in columns])
         self.quoted = True if ours else None  # Unknown until a cell starts with a quote.
 
-    def batches(self, blocks: Iterator[Block]) -> Iterator[pa.RecordBatch]:
+    def batches(self, blocks: Iterator[Lines]) -> Iterator[pa.RecordBatch]:
         pending = None
         for block in blocks:
             if not self.cr_only and b"\r" in block.data:
-                block = Block(LONE_CR.sub(HIDDEN_CR, block.data), block.line)
+                block = Lines(LONE_CR.sub(HIDDEN_CR, block.data), block.line)
             if pending:
-                block = Block(pending.data + block.data, pending.line)
+                block = Lines(pending.data + block.data, pending.line)
             quotes, pending = self._quotes(block), None
             if quotes.unclosed:  # A cell goes on in the next block.
                 cut = int(quotes.row_ends(block.data).max(initial=0))
-                block, pending = Block(block.data[:cut], block.line), block.after(cut)
+                block, pending = Lines(block.data[:cut], block.line), block.after(cut)
                 check_length(len(pending.data), f"{self.name}, line {pending.line}")
             yield from self._parse(block, quotes)
         if pending:
@@ -52,7 +52,7 @@ class Parser:
             self.quoted = False
             yield from self._parse(pending, NO_QUOTES)
 
-    def _quotes(self, block: Block) -> Quotes:
+    def _quotes(self, block: Lines) -> Quotes:
         quotes = NO_QUOTES if self.quoted is False else find_quotes(block.data, self.separator)
         if self.quoted is None and len(quotes.closes):
             self.quoted = not self._is_unquoted(block, quotes)
@@ -65,7 +65,7 @@ class Parser:
             )
         return quotes
 
-    def _is_unquoted(self, block: Block, quotes: Quotes) -> bool:
+    def _is_unquoted(self, block: Lines, quotes: Quotes) -> bool:
         """Whether quotes are just part of the text, as in files written by joining strings."""
         lines = len(block.data.splitlines())
         if len(quotes.broken):
@@ -75,11 +75,11 @@ class Parser:
             suspect = self.separator == "\t" and not quotes.outside(breaks).all()
         return suspect and self._rows_are_lines(block)
 
-    def _rows_are_lines(self, block: Block) -> bool:
+    def _rows_are_lines(self, block: Lines) -> bool:
         counts = {line.count(self.separator.encode()) for line in block.data.splitlines() if line}
         return counts == {len(self.schema) - 1}
 
-    def _parse(self, block: Block, quotes: Quotes) -> Iterator[pa.RecordBatch]:
+    def _parse(self, block: Lines, quotes: Quotes) -> Iterator[pa.RecordBatch]:
         if not block.data:
             return
         data = block.data
@@ -122,7 +122,7 @@ class Parser:
     def _is_blank(self, row: str) -> bool:
         return not row.strip(f"{self.separator} \t\r\n\x1a")
 
-    def _misfit(self, block: Block, quotes: Quotes) -> DataError | None:
+    def _misfit(self, block: Lines, quotes: Quotes) -> DataError | None:
         """Find the row that Arrow refused: it counts rows, and people look for lines."""
         marks = np.flatnonzero(np.frombuffer(block.data, np.uint8) == ord(self.separator))
         bounds = np.concatenate([[0], quotes.row_ends(block.data), [len(block.data)]])

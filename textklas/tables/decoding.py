@@ -10,7 +10,7 @@ import numpy as np
 from textklas import limits
 from textklas.errors import DataError
 from textklas.tables.arrays import strings
-from textklas.tables.source import Source
+from textklas.tables.source import ByteStream
 
 # What Indonesian text is saved in. Given every code page, a detector guesses on short files.
 ENCODINGS = (
@@ -26,7 +26,7 @@ ENCODINGS = (
 DISPLAY_NAMES = {"utf-8-sig": "UTF-8", "cp1252": "Windows-1252", "iso8859-1": "Latin-1"}
 
 
-class Block(NamedTuple):
+class Lines(NamedTuple):
     """Whole lines of UTF-8, and the number of the first."""
 
     data: bytes
@@ -37,14 +37,14 @@ class Block(NamedTuple):
         before = np.frombuffer(self.data, np.uint8, position)
         return self.line + int(np.count_nonzero(before == end[0]))
 
-    def after(self, position: int) -> "Block":
-        return Block(self.data[position:], self.line_at(position))
+    def after(self, position: int) -> "Lines":
+        return Lines(self.data[position:], self.line_at(position))
 
 
-class Text:
+class TextStream:
     """A source read as text."""
 
-    def __init__(self, source: Source, encoding: str | None) -> None:
+    def __init__(self, source: ByteStream, encoding: str | None) -> None:
         self.name, self.source = source.name, source
         self.codec = encoding and _codec(encoding)
         self._line = 1
@@ -54,7 +54,7 @@ class Text:
         codec = self.codec or "utf-8"
         return DISPLAY_NAMES.get(codec, codec.upper())
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Lines]:
         if self.source.is_small:  # Its last line belongs in the first block, ended or not.
             yield self.whole()
             return
@@ -69,12 +69,12 @@ class Text:
         if pending:
             yield self.block(pending)
 
-    def whole(self) -> Block:
+    def whole(self) -> Lines:
         return self.block(b"".join(self.chunks()))
 
-    def block(self, data: bytes) -> Block:
+    def block(self, data: bytes) -> Lines:
         """Number and check the next stretch of `chunks`."""
-        block = Block(data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line)
+        block = Lines(data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line)
         try:
             strings([block.data]).validate(full=True)  # Several times faster than decoding.
         except ValueError:

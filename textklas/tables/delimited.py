@@ -9,16 +9,16 @@ from textklas.errors import DataError
 from textklas.tables import dialect
 from textklas.tables.arrays import content
 from textklas.tables.csv_parser import WRAPPED, Parser
-from textklas.tables.decoding import Block, Text
+from textklas.tables.decoding import Lines, TextStream
 from textklas.tables.header import column_names, find_header, header_note
-from textklas.tables.source import Rows
+from textklas.tables.source import RowStream
 
 MOST_COLUMNS = 16_384  # As in Excel.
 
 
 def read_delimited(
-    text: Text, head: Block, rest: Iterator[Block], separator: str, header: bool | None
-) -> Rows:
+    text: TextStream, head: Lines, rest: Iterator[Lines], separator: str, header: bool | None
+) -> RowStream:
     records = dialect.sample(head.data, separator)
     at = find_header([record.cells for record in records], header)
     top, start, width = None, 0, dialect.usual_width(records)
@@ -36,7 +36,7 @@ def read_delimited(
     cr_only = sum(head.data[end - 1] == ord("\r") for _, end in records) >= len(records) / 2
     parser = Parser(text.name, column_names(top, width), separator, ours=ours, cr_only=cr_only)
     batches = parser.batches(chain([head.after(start)], rest))
-    rows = Rows(_describe(separator) + header_note(at), parser.schema, batches)
+    rows = RowStream(_describe(separator) + header_note(at), parser.schema, batches)
     unnamed = {n for n in range(width) if not any((top or [])[n : n + 1])}
     return _without_unused(rows, unnamed) if unnamed and text.source.is_small else rows
 
@@ -49,12 +49,12 @@ def _width(header: list[str], body: list[dialect.Record]) -> int:
     return usual
 
 
-def _without_unused(rows: Rows, unnamed: set[int]) -> Rows:
+def _without_unused(rows: RowStream, unnamed: set[int]) -> RowStream:
     """Drop the empty columns that Excel leaves, which is safe only once all rows are seen."""
     batches, every = list(rows.batches), range(len(rows.schema))
     used = [n for n in every if n not in unnamed or any(content(b[n]) for b in batches)]
     schema = pa.schema(rows.schema.field(n) for n in used or every)
-    return Rows(rows.format, schema, (batch.select(schema.names) for batch in batches))
+    return RowStream(rows.format, schema, (batch.select(schema.names) for batch in batches))
 
 
 def _describe(separator: str) -> str:

@@ -17,12 +17,12 @@ from python_calamine import (
 from textklas import limits
 from textklas.errors import DataError
 from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, header_note
-from textklas.tables.source import Options, Rows, Source
+from textklas.tables.source import ByteStream, ReadOptions, RowStream
 
 BATCH_ROWS = 10_000
 
 
-def read_excel(source: Source, options: Options) -> Rows:
+def read_excel(source: ByteStream, options: ReadOptions) -> RowStream:
     file = source.seekable()
     try:
         if source.head.startswith(b"PK"):
@@ -45,7 +45,9 @@ def read_excel(source: Source, options: Options) -> Rows:
     names = column_names(None if at is None else [top[n] for n in used], len(used))
     table = pa.table([_column(columns[n]) for n in used], names)
     notes = f", sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "")
-    return Rows(f"Excel{notes}{header_note(at)}", table.schema, iter(table.to_batches(BATCH_ROWS)))
+    return RowStream(
+        f"Excel{notes}{header_note(at)}", table.schema, iter(table.to_batches(BATCH_ROWS))
+    )
 
 
 def _check_size(file: Path | io.BytesIO, name: str) -> None:

@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from textklas.errors import DataError
 from textklas.tables.arrays import strings
-from textklas.tables.decoding import Text, check_length
-from textklas.tables.source import CHUNK_BYTES, Rows, Source
+from textklas.tables.decoding import TextStream, check_length
+from textklas.tables.source import CHUNK_BYTES, ByteStream, RowStream
 
 
-def read_folder(folder: Path, encoding: str | None) -> Rows:
+def read_folder(folder: Path, encoding: str | None) -> RowStream:
     found = (path.relative_to(folder) for path in folder.rglob("*.[tT][xX][tT]") if path.is_file())
     visible = (file for file in found if not any(part.startswith(".") for part in file.parts))
     files = sorted(visible, key=_natural_order)
@@ -32,12 +32,12 @@ def read_folder(folder: Path, encoding: str | None) -> Rows:
                 yield pa.RecordBatch.from_arrays(columns[: len(names)], schema=schema)
                 rows, size = [], 0
 
-    return Rows("folder of text files", schema, batches())
+    return RowStream("folder of text files", schema, batches())
 
 
 def _read(path: Path, encoding: str | None) -> bytes:
     data = b""
-    for block in Text(Source(path), encoding).blocks():
+    for block in TextStream(ByteStream(path), encoding).blocks():
         data += block.data
         check_length(len(data), str(path))
     return data.rstrip(b"\r\n")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from textklas.errors import DataError
 from textklas.tables import dialect, jsons, lines
-from textklas.tables.decoding import Block, Text
+from textklas.tables.decoding import Lines, TextStream
 from textklas.tables.delimited import read_delimited
 from textklas.tables.folder import read_folder
-from textklas.tables.source import Options, Rows, Source
+from textklas.tables.source import ByteStream, ReadOptions, RowStream
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MARKUP = re.compile(
@@ -19,10 +19,10 @@ MARKUP = re.compile(
 SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;]*[\r\n]+', re.IGNORECASE)
 
 
-def open_rows(path: str | Path, options: Options) -> Rows:
+def open_rows(path: str | Path, options: ReadOptions) -> RowStream:
     if path != "-" and Path(path).is_dir():
         return read_folder(Path(path), options.encoding)
-    source = Source(path)
+    source = ByteStream(path)
     if source.head.startswith(WORKBOOK_MARKS):
         from textklas.tables.excel import read_excel
 
@@ -33,19 +33,19 @@ def open_rows(path: str | Path, options: Options) -> Rows:
         from textklas.tables.parquet import read_parquet
 
         return read_parquet(source)
-    text = Text(source, options.encoding)
+    text = TextStream(source, options.encoding)
     rows = _open_text(text, options)
     rows.format += f", {text.encoding}"
     return rows
 
 
-def _open_text(text: Text, options: Options) -> Rows:
+def _open_text(text: TextStream, options: ReadOptions) -> RowStream:
     source = text.source
     if source.suffix in (".json", ".jsonl", ".ndjson") or jsons.is_json(source.head):
         return jsons.read_json_lines(text) if jsons.is_json_lines(source) else jsons.read_json(text)
-    rest, head = text.blocks(), Block(b"", 1)
+    rest, head = text.blocks(), Lines(b"", 1)
     for block in rest:
-        head = Block(head.data + block.data, 1)
+        head = Lines(head.data + block.data, 1)
         if block.data.strip():
             break
     else:

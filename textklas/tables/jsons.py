@@ -14,8 +14,8 @@ from pyarrow import json as arrow_json
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.tables.decoding import Block, Text
-from textklas.tables.source import Rows, Source
+from textklas.tables.decoding import Lines, TextStream
+from textklas.tables.source import ByteStream, RowStream
 
 DOCUMENT_ROWS = 5_000
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}\n'))
@@ -28,7 +28,7 @@ def is_json(head: bytes) -> bool:
     return bool(re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*")', head))
 
 
-def is_json_lines(source: Source) -> bool:
+def is_json_lines(source: ByteStream) -> bool:
     if source.suffix in (".jsonl", ".ndjson"):
         return not source.head.lstrip().startswith(b"[")
     first, _, rest = source.head.replace(b"\0", b"").strip().partition(b"\n")
@@ -36,11 +36,11 @@ def is_json_lines(source: Source) -> bool:
     return is_object and (rest.lstrip().startswith(b"{") or not (rest or source.is_file))
 
 
-def read_json_lines(text: Text) -> Rows:
+def read_json_lines(text: TextStream) -> RowStream:
     place, blocks = f"{text.name}, line", text.blocks()
-    first = next((block for block in blocks if block.data.strip()), Block(b"", 1))
+    first = next((block for block in blocks if block.data.strip()), Lines(b"", 1))
     if text.source.path and text.source.is_file:  # A key may first appear on the last line.
-        survey = Text(Source(text.source.path), text.codec).blocks()
+        survey = TextStream(ByteStream(text.source.path), text.codec).blocks()
         return _read("JSON Lines", place, survey, chain([first], blocks))
     # A pipe cannot be surveyed, so keys whose type the first rows leave open are read as text.
     loose = _loose_keys(first, place)
@@ -49,10 +49,10 @@ def read_json_lines(text: Text) -> Rows:
         blocks = (_flattened(block, place, loose) for block in blocks)
     found = _survey([first], place)
     schema = pa.schema((f.name, pa.string() if f.name in loose else f.type) for f in found)
-    return Rows("JSON Lines", schema, _batches(chain([first], blocks), place, schema))
+    return RowStream("JSON Lines", schema, _batches(chain([first], blocks), place, schema))
 
 
-def _loose_keys(block: Block, place: str) -> set[str]:
+def _loose_keys(block: Lines, place: str) -> set[str]:
     """The keys that are nested in some row, or null in all."""
     kinds = defaultdict[str, set[type]](set)
     for _, row in _objects(block, place):
@@ -61,7 +61,7 @@ def _loose_keys(block: Block, place: str) -> set[str]:
     return {key for key, seen in kinds.items() if seen & {dict, list} or seen == {type(None)}}
 
 
-def _flattened(block: Block, place: str, keys: set[str]) -> Block:
+def _flattened(block: Lines, place: str, keys: set[str]) -> Lines:
     """The same lines, with the values of `keys` as JSON text."""
     lines = []
     for line, row in _objects(block, place):
@@ -71,10 +71,10 @@ def _flattened(block: Block, place: str, keys: set[str]) -> Block:
             if not isinstance(row.get(key), str | None)
         }
         lines.append(json.dumps(row | texts).encode() if texts else line)
-    return Block(b"\n".join(lines), block.line)
+    return Lines(b"\n".join(lines), block.line)
 
 
-def _objects(block: Block, place: str) -> Iterator[tuple[bytes, dict[str, Any]]]:
+def _objects(block: Lines, place: str) -> Iterator[tuple[bytes, dict[str, Any]]]:
     """Each line with its object. A broken line has an empty one, and `_parse` reports it."""
     _check_depth(block, place)
     decoder = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
@@ -86,7 +86,7 @@ def _objects(block: Block, place: str) -> Iterator[tuple[bytes, dict[str, Any]]]
         yield line, row if isinstance(row, dict) else {}
 
 
-def read_json(text: Text) -> Rows:
+def read_json(text: TextStream) -> RowStream:
     whole = text.whole()
     _check_depth(whole, f"{text.name}, line")
     try:
@@ -98,7 +98,7 @@ def read_json(text: Text) -> Rows:
             f'{text.name} holds no single list of rows. Save it as [{{"text": "..."}}, ...].'
         )
     blocks = [
-        Block("\n".join(map(json.dumps, records[at : at + DOCUMENT_ROWS])).encode(), at + 1)
+        Lines("\n".join(map(json.dumps, records[at : at + DOCUMENT_ROWS])).encode(), at + 1)
         for at in range(0, len(records), DOCUMENT_ROWS)
     ]
     return _read("JSON", f"{text.name}, item", blocks, blocks)
@@ -131,12 +131,12 @@ def _records_in(document: dict[str, Any]) -> list[Any] | None:
     return values
 
 
-def _read(kind: str, place: str, survey: Iterable[Block], blocks: Iterable[Block]) -> Rows:
+def _read(kind: str, place: str, survey: Iterable[Lines], blocks: Iterable[Lines]) -> RowStream:
     schema = _survey(survey, place)
-    return Rows(kind, schema, _batches(blocks, place, schema))
+    return RowStream(kind, schema, _batches(blocks, place, schema))
 
 
-def _survey(blocks: Iterable[Block], place: str) -> pa.Schema:
+def _survey(blocks: Iterable[Lines], place: str) -> pa.Schema:
     schema = pa.schema([])
     for block in blocks:
         try:
@@ -150,12 +150,12 @@ def _survey(blocks: Iterable[Block], place: str) -> pa.Schema:
     return schema
 
 
-def _batches(blocks: Iterable[Block], place: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+def _batches(blocks: Iterable[Lines], place: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     for block in blocks:
         yield from _parse(block, place, schema).to_batches()
 
 
-def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Table:
+def _parse(block: Lines, place: str, schema: pa.Schema | None = None) -> pa.Table:
     if not block.data.strip():
         return pa.Table.from_batches([], schema or pa.schema([]))
     _check_depth(block, place)
@@ -175,10 +175,10 @@ def _parse(block: Block, place: str, schema: pa.Schema | None = None) -> pa.Tabl
             arrow_json.ParseOptions(schema, None, "infer" if schema is None else "error"),
         )
     except pa.ArrowInvalid as error:
-        raise DataError(f"{place} {_fault(Block(data, block.line), error, schema)}") from None
+        raise DataError(f"{place} {_fault(Lines(data, block.line), error, schema)}") from None
 
 
-def _fault(block: Block, error: Exception, schema: pa.Schema | None) -> str:
+def _fault(block: Lines, error: Exception, schema: pa.Schema | None) -> str:
     """Find the line and the remedy: Arrow counts rows, when it names a place at all."""
     lines = [
         (n, line) for n, line in enumerate(block.data.split(b"\n"), block.line) if line.strip()
@@ -219,7 +219,7 @@ def _without_dates(kind: pa.DataType) -> pa.DataType:
     return pa.string() if pa.types.is_timestamp(kind) else kind
 
 
-def _check_depth(block: Block, place: str) -> None:
+def _check_depth(block: Lines, place: str) -> None:
     """Both parsers recurse, so deep nesting is refused before they see it."""
     plain = re.sub(rb'\\[\\"]', b"", block.data).translate(None, NOT_STRUCTURE)
     chars = np.frombuffer(plain, np.uint8)
@@ -227,7 +227,7 @@ def _check_depth(block: Block, place: str) -> None:
     steps[np.logical_xor.accumulate(chars == ord('"'))] = 0
     too_deep = np.cumsum(steps, dtype=np.int32) > limits.JSON_DEPTH
     if too_deep.any():
-        line = Block(plain, block.line).line_at(int(too_deep.argmax()))
+        line = Lines(plain, block.line).line_at(int(too_deep.argmax()))
         raise DataError(
             f"{place} {line}: the JSON is nested more than {limits.JSON_DEPTH} deep, or a "
             "bracket or quote above is not closed. Mend or flatten it."

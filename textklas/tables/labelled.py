@@ -11,17 +11,16 @@ import pyarrow.compute as pc
 
 from textklas import limits
 from textklas.errors import DataError
+from textklas.labels import class_names, label_key
 from textklas.tables.arrays import booleans, filled
 from textklas.tables.columns import Columns, text_of
 from textklas.tables.labels import (
     PLACEHOLDERS,
     LabelMap,
-    class_names,
-    label_key,
     parse_label_map,
     split_cells,
 )
-from textklas.tables.table import Table
+from textklas.tables.table import InputTable
 
 FLAGS = {
     **dict.fromkeys(["1", "true", "benar", "ya", "yes", "y", "x"], True),
@@ -44,7 +43,9 @@ class Labelled:
     skipped_no_label: int
 
 
-def read_labelled(table: Table, columns: Columns, *, label_map: LabelMap | None = None) -> Labelled:
+def read_labelled(
+    table: InputTable, columns: Columns, *, label_map: LabelMap | None = None
+) -> Labelled:
     """Read the whole table. A row with neither text nor label counts as having no text."""
     if not columns.label:
         raise DataError(f"{table.name} has no label column. Name one with --label-column.")

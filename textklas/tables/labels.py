@@ -1,48 +1,25 @@
-"""What makes two labels one class, and cells that hold several."""
+"""Cells of labels: placeholders, cells that hold several, and maps that rename them."""
 
 import ast
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from textklas.errors import DataError
+from textklas.labels import label_key
 
-NUMBER = re.compile(r"([+-]?)0*(\d+)(?:[.,](\d*?)0*)?")
-MISSING = ("", "nan", "#n/a")  # What pandas and Excel leave in a cell without a value.
+NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?")
 PLACEHOLDERS = frozenset(["", "-", "?", "null", "n/a"])  # What people and databases put there.
 LONGEST_LIST = 10_000
 
 LabelMap = str | Mapping[Any, Any]
 
 
-def label_key(value: object) -> str:
-    """What all spellings of a class share: " Positif" is "positif"; 1.0 and "1,0" are "1"."""
-    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
-    key = " ".join(text.casefold().split())
-    if len(key) < 100 and (number := NUMBER.fullmatch(key)):
-        sign, whole, fraction = number.groups()
-        key = f"{whole}.{fraction}" if fraction else whole
-        return f"-{key}" if sign == "-" and key != "0" else key
-    return "" if key in MISSING else key
-
-
 def missing_keys(keys: Collection[str]) -> frozenset[str]:
     """The keys that mean "no label" in a column with these. Beside "+", "-" is a class."""
     return PLACEHOLDERS - {"-"} if "+" in keys else PLACEHOLDERS
-
-
-def class_names(counts: Mapping[str, int]) -> dict[str, str]:
-    """Map each key to its commonest spelling, given how often each label occurs."""
-    spellings = Counter[str]()
-    for label, count in counts.items():
-        spelling = " ".join(label.split())
-        spellings[re.sub(r"^(-?\d+)[.,]0+$", r"\1", spelling)] += count
-    # Of equally common spellings the lower-case one wins, whatever the order of the rows.
-    ranked = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
-    return {label_key(spelling): spelling for spelling in ranked}
 
 
 def parse_label_map(given: LabelMap) -> dict[str, str]:

@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textklas.tables.arrays import concat, literal, strings
-from textklas.tables.decoding import Block
-from textklas.tables.source import Rows
+from textklas.tables.decoding import Lines
+from textklas.tables.source import RowStream
 
 LABELS = r"(?:__label__[^\s\pZ]+[\s\pZ]*)*"
 LABELLED_LINE = rf"^\s*(?P<before>{LABELS})(?P<text>.*?)\s*(?P<after>{LABELS})$"
 
 
-def read_lines(blocks: Iterable[Block], header: bool | None) -> Rows:
+def read_lines(blocks: Iterable[Lines], header: bool | None) -> RowStream:
     """Blank lines are rows too, so that the output lines up with the input."""
     columns = _lines(blocks)
     name, first = "text", next(columns, strings([]))
@@ -23,7 +23,7 @@ def read_lines(blocks: Iterable[Block], header: bool | None) -> Rows:
     schema = pa.schema([(name, pa.string())])
     arrays = chain([first], columns)
     batches = (pa.RecordBatch.from_arrays([array], schema=schema) for array in arrays)
-    return Rows("one text a line", schema, batches)
+    return RowStream("one text a line", schema, batches)
 
 
 def is_fasttext(head: bytes) -> bool:
@@ -32,10 +32,10 @@ def is_fasttext(head: bytes) -> bool:
     return sum(any(w.startswith(b"__label__") for w in pair) for pair in ends) > len(ends) / 2
 
 
-def read_fasttext(blocks: Iterable[Block]) -> Rows:
+def read_fasttext(blocks: Iterable[Lines]) -> RowStream:
     schema = pa.schema([("text", pa.string()), ("label", pa.string())])
     batches = (pa.RecordBatch.from_arrays(_split(lines), schema=schema) for lines in _lines(blocks))
-    return Rows("fastText lines", schema, batches)
+    return RowStream("fastText lines", schema, batches)
 
 
 def _split(lines: pa.Array) -> list[pa.Array]:
@@ -49,7 +49,7 @@ def _split(lines: pa.Array) -> list[pa.Array]:
     return [text, pc.if_else(several, listed, pc.binary_join(labels, literal("")))]
 
 
-def _lines(blocks: Iterable[Block]) -> Iterator[pa.Array]:
+def _lines(blocks: Iterable[Lines]) -> Iterator[pa.Array]:
     for data, _ in blocks:
         end = "\n" if b"\n" in data else "\r"
         lines = pc.split_pattern(strings([data.removesuffix(end.encode())]), end).flatten()

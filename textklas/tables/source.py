@@ -23,7 +23,7 @@ PIPE_PATIENCE = 0.1  # Seconds to wait for a fuller chunk.
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """What the user said about the file; None leaves it to be found."""
 
     sheet: str | int | None = None
@@ -33,7 +33,7 @@ class Options:
 
 
 @dataclass
-class Rows:
+class RowStream:
     """One opened source."""
 
     format: str
@@ -41,7 +41,7 @@ class Rows:
     batches: Iterator[pa.RecordBatch]
 
 
-class Source:
+class ByteStream:
     """A path or "-", unpacked if it is gzip. `head` is the first of `chunks`."""
 
     def __init__(self, path: str | Path) -> None:

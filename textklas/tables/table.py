@@ -15,13 +15,13 @@ from textklas.files import matching
 from textklas.tables.cells import as_text
 from textklas.tables.decoding import check_length
 from textklas.tables.formats import open_rows
-from textklas.tables.source import Options, Rows, display_name
+from textklas.tables.source import ReadOptions, RowStream, display_name
 
 
-class Table:
+class InputTable:
     """Opened rows. `sample` is the first batch; a table without rows has one empty batch."""
 
-    def __init__(self, name: str, paths: list[Path], rows: Rows) -> None:
+    def __init__(self, name: str, paths: list[Path], rows: RowStream) -> None:
         self.name, self.paths, self.format, self.schema = name, paths, rows.format, rows.schema
         self.columns: list[str] = rows.schema.names
         batches = (batch for batch in rows.batches if batch.num_rows)
@@ -53,16 +53,16 @@ def open_table(
     separator: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
-) -> Table:
+) -> InputTable:
     """Open files, folders or "-" (standard input). Several are joined by column name."""
     given = [sources] if isinstance(sources, str | Path) else list(sources)
     paths = [path if str(path) != "-" else "-" for path in expand_paths(given)]
     if not paths:
         raise DataError("There is nothing to read. Name a file, or - for standard input.")
-    options = Options(sheet, separator, encoding, header)
+    options = ReadOptions(sheet, separator, encoding, header)
     rows = _open(paths[0], options) if len(paths) == 1 else _join(paths, options)
     name = display_name(paths[0]) + (f" and {len(paths) - 1} more" if paths[1:] else "")
-    return Table(name, [Path(path) for path in paths if path != "-"], rows)
+    return InputTable(name, [Path(path) for path in paths if path != "-"], rows)
 
 
 def expand_paths(paths: Sequence[str | Path]) -> list[str | Path]:
@@ -79,7 +79,7 @@ def _no_file(name: str) -> DataError:
     return DataError(f"There is no file {name}. Check the name and the folder.")
 
 
-def _open(path: str | Path, options: Options) -> Rows:
+def _open(path: str | Path, options: ReadOptions) -> RowStream:
     name = display_name(path)
     with _explained(name):
         rows = open_rows(path, options)
@@ -92,7 +92,7 @@ def _open(path: str | Path, options: Options) -> Rows:
                 _check_lengths(batch, name)
                 yield batch
 
-    return Rows(rows.format, rows.schema, checked())
+    return RowStream(rows.format, rows.schema, checked())
 
 
 def _check_lengths(batch: pa.RecordBatch, name: str) -> None:
@@ -117,7 +117,7 @@ def _explained(name: str) -> Iterator[None]:
         raise DataError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
 
 
-def _join(paths: list[str | Path], options: Options) -> Rows:
+def _join(paths: list[str | Path], options: ReadOptions) -> RowStream:
     # Files are opened twice, so that only one at a time is held. A pipe cannot be.
     pipes, schemas, formats = {}, [], []
     for path in paths:
@@ -139,7 +139,7 @@ def _join(paths: list[str | Path], options: Options) -> Rows:
                 columns = map(_convert, batch.select(order).columns, schema.types)
                 yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
 
-    return Rows("; ".join(dict.fromkeys(formats)), schema, batches())
+    return RowStream("; ".join(dict.fromkeys(formats)), schema, batches())
 
 
 def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:

@@ -14,7 +14,7 @@ from textklas.text.alphabet import Alphabet, build_alphabet
 from textklas.text.cleaning import SENTENCE_END, build_cleaner, clean
 from textklas.text.lists import default_lists, listed_words, slang_table, under
 from textklas.text.repair import repair
-from textklas.text.scanner import Rows, add_new_words, scan
+from textklas.text.scanner import Ragged, add_new_words, scan
 from textklas.text.sentences import sentence_splitter
 from textklas.text.stemming import sastrawi_stemmer, stem_tables
 from textklas.text.tokens import dropped_flags, to_tokens
@@ -106,28 +106,28 @@ class Lexicon:
         twin._scratch, twin._notes = np.empty_like(self._scratch), np.empty_like(self._notes)
         return twin
 
-    def scan(self, prepared: Strings) -> Rows:
+    def scan(self, prepared: Strings) -> Ragged:
         """Return the word ids of texts that `Language.prepare` returned."""
         cleaned = clean(self.language.cleaner, prepared)
         size = len(cleaned.data)
         if self._notes.shape[1] < size:
             self._notes = np.empty((2, 2 * size), np.int64)
-        found = Rows(np.empty(size, np.int32), np.empty_like(cleaned.offsets))
+        found = Ragged(np.empty(size, np.int32), np.empty_like(cleaned.offsets))
         if new := scan(self.language.alphabet.kinds, cleaned, self.words, self._notes, found):
             self.words = with_room(self.words, new, size)
             add_new_words(cleaned, self.words, self._notes, found)
             self._learn()
         return found
 
-    def tokens(self, found: Rows, config: Config) -> Rows:
+    def tokens(self, found: Ragged, config: Config) -> Ragged:
         """Apply the steps that need no second scan, so that tuning can vary them."""
         capacity = found.offsets.item(-1) * self.language.longest_meaning
-        tokens = Rows(np.empty(capacity, np.int32), np.empty_like(found.offsets))
+        tokens = Ragged(np.empty(capacity, np.int32), np.empty_like(found.offsets))
         span = config.negation_span * config.negation
         to_tokens(self.words, found, span, dropped_flags(config), tokens)
         return tokens
 
-    def read(self, prepared: Strings) -> Rows:
+    def read(self, prepared: Strings) -> Ragged:
         return self.tokens(self.scan(prepared), self.language.config)
 
     def _learn(self) -> None:

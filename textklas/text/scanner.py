@@ -20,7 +20,7 @@ _FACTORS = np.where(_ALPHANUMERIC, PRIME, -2)
 _FACTORS[_BLANK], _FACTORS[list(punctuation.encode())] = 0, _SIGN
 
 
-class Rows(NamedTuple):
+class Ragged(NamedTuple):
     """Row `i` is `items[offsets[i]:offsets[i + 1]]`."""
 
     items: np.ndarray
@@ -28,7 +28,7 @@ class Rows(NamedTuple):
 
 
 @kernel
-def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, found: Rows) -> int:
+def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, found: Ragged) -> int:
     """Fill `found` with each text's word ids, and return how many are -1, for a new word.
 
     The rows of `notes` get each word's key, and its start and end as the halves of one number.
@@ -65,7 +65,7 @@ def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, fou
 
 
 @kernel
-def add_new_words(texts: Strings, words: Words, notes: np.ndarray, found: Rows) -> None:
+def add_new_words(texts: Strings, words: Words, notes: np.ndarray, found: Ragged) -> None:
     for at in range(found.offsets[-1]):
         if found.items[at] < 0:
             start, end = notes[1, at] >> 32, notes[1, at] & 0xFFFFFFFF

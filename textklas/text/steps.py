@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from textklas.compiled.strings import Strings, unpack
 from textklas.text.cleaning import SENTENCE_END, WORD_BREAK, clean
-from textklas.text.corpus import fingerprints, spell_out
 from textklas.text.language import Language, Lexicon
 from textklas.text.pool import Pool
+from textklas.text.scanned import fingerprints, spell_out
 from textklas.text.texts import as_texts
 
 # Each step after cleaning, with the settings that switch it off.

@@ -4,7 +4,7 @@ import numpy as np
 
 from textklas.compiled.jit import kernel
 from textklas.config import Config
-from textklas.text.scanner import Rows
+from textklas.text.scanner import Ragged
 from textklas.text.words import (
     BOUNDARY,
     CONTRAST,
@@ -42,7 +42,7 @@ def dropped_flags(config: Config) -> int:
 
 
 @kernel
-def to_tokens(words: Words, found: Rows, span: int, dropped: int, tokens: Rows) -> None:
+def to_tokens(words: Words, found: Ragged, span: int, dropped: int, tokens: Ragged) -> None:
     """Mark words after a negator, and leave out words with a `dropped` flag.
 
     Stopwords do not count towards `span`, so that it reaches the end of `tidak ada yang bagus`.

@@ -8,11 +8,11 @@ import numpy as np
 
 from textklas.classifiers import resolve_config
 from textklas.config import Config, Settings
+from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
 from textklas.metrics import accuracy, decide, macro_f1
 from textklas.progress import progress
 from textklas.training.evaluation import majority
-from textklas.training.examples import Examples
 from textklas.training.fitting import choose_and_fit
 from textklas.training.splits import Fold, parse_split
 from textklas.training.workbench import Workbench

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from textklas.config import Settings
+from textklas.data.examples import Examples, join_examples
 from textklas.errors import DataError
 from textklas.metrics import decide
 from textklas.model.model import Model
 from textklas.progress import progress
 from textklas.text.steps import Tokeniser
 from textklas.training.evaluation import evaluate
-from textklas.training.examples import Examples, join_examples
 from textklas.training.fitting import fit_model
 from textklas.training.splits import positions
 
@@ -60,7 +60,7 @@ def distil(
             f"The teacher does not know the labels {', '.join(sorted(map(str, unknown)))}. "
             f"Match them to {', '.join(map(str, teacher.classes_))} with --label-map."
         )
-    keys = Tokeniser(teacher.scorer.language).fingerprints
+    keys = Tokeniser(teacher.language).fingerprints
     distinct = np.sort(np.unique(keys(list(texts)), return_index=True)[1])
     taught = teach(teacher, [texts[row] for row in distinct], min_confidence)
     scored_on = (

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from textklas.data.examples import Examples
 from textklas.errors import DataError
 from textklas.metrics import accuracy, decide, distinct_rows, macro_f1, mean_f1, ratio
 from textklas.model.calibration import probabilities
 from textklas.model.model import Model
-from textklas.training.examples import Examples
 
 _RESAMPLES = 1_000
 _BINS = 10

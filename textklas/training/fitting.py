@@ -11,6 +11,7 @@ import textklas
 from textklas.classifiers import classifier_type, resolve_config
 from textklas.compiled.strings import unpack
 from textklas.config import Config, Settings
+from textklas.data.examples import Examples
 from textklas.features.extractor import Extractor
 from textklas.model.calibration import Calibration
 from textklas.model.model import Model
@@ -18,7 +19,6 @@ from textklas.model.scoring import Scorer
 from textklas.text.language import Language
 from textklas.text.words import FLAGS, IGNORED, spellings
 from textklas.training.calibrating import fit_calibration
-from textklas.training.examples import Examples
 from textklas.training.splits import Fold
 from textklas.training.tuning import tune
 from textklas.training.workbench import Fitted, Workbench, held_out_rows
@@ -102,7 +102,7 @@ def _for_length(
     bench: Workbench, config: Config, pinned: Collection[str], rows: np.ndarray
 ) -> Config:
     if (
-        np.median(np.diff(bench.corpus.found.offsets)[rows]) < _LONG_TEXT_TOKENS
+        np.median(np.diff(bench.scanned.found.offsets)[rows]) < _LONG_TEXT_TOKENS
         or not config.word_ngrams
     ):
         return config
@@ -122,14 +122,14 @@ def _common_words(bench: Workbench, rows: np.ndarray) -> str:
     """Return the words that several training texts have, for a loaded model to start from."""
     from scipy import sparse
 
-    words, (items, offsets) = unpack(spellings(bench.corpus.lexicon.words)), bench.corpus.found
+    words, (items, offsets) = unpack(spellings(bench.scanned.lexicon.words)), bench.scanned.found
     present = sparse.csr_array(
         (np.ones(len(items), bool), items, offsets), (len(offsets) - 1, len(words))
     )
     present = present[rows].tocsc()
     present.sum_duplicates()
     texts = np.diff(present.indptr)
-    ignored = bench.corpus.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
+    ignored = bench.scanned.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
     least = max(_COMMON_TEXTS, bench.config.min_df)
     # Numbers may be someone's telephone or account, so they stay out.
     common = [

@@ -7,11 +7,11 @@ import numpy as np
 
 from textklas.classifiers import resolve_config
 from textklas.config import Settings
+from textklas.data.examples import Examples, join_examples
 from textklas.errors import ConfigError, DataError
 from textklas.model.model import Model
 from textklas.training.compare import cross_validate, summarise
 from textklas.training.evaluation import Evaluation, evaluate
-from textklas.training.examples import Examples, join_examples
 from textklas.training.fitting import assemble, choose_and_fit
 from textklas.training.splits import DEFAULT_SPLIT
 from textklas.training.workbench import Workbench, split_rows

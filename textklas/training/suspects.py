@@ -6,12 +6,12 @@ import numpy as np
 
 from textklas.classifiers import resolve_config
 from textklas.config import Settings
+from textklas.data.examples import Examples
+from textklas.labels import LABEL_SEPARATOR
 from textklas.metrics import decide
 from textklas.model.calibration import probabilities
-from textklas.model.model import LABEL_SEPARATOR
 from textklas.training.calibrating import fit_calibration
 from textklas.training.compare import checked_folds
-from textklas.training.examples import Examples
 from textklas.training.workbench import Workbench, held_out_rows
 
 _FOLDS = 10

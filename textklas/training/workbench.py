@@ -13,16 +13,16 @@ from textklas.compiled.index import build_index
 from textklas.compiled.strings import pack, unpack
 from textklas.compiled.threads import in_parallel
 from textklas.config import Config
+from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.features.counts import Bags
+from textklas.features.counts import NgramKeys
 from textklas.features.extractor import with_embeddings
-from textklas.features.ngrams import build_recipe
+from textklas.features.ngrams import ngram_rules
 from textklas.features.vocabulary import Vocabulary
-from textklas.text.corpus import Corpus, fingerprints
 from textklas.text.language import Language
+from textklas.text.scanned import ScannedTexts, fingerprints
 from textklas.text.tokens import dropped_flags
 from textklas.training.emptiness import explain_emptiness
-from textklas.training.examples import Examples
 from textklas.training.splits import Fold, make_folds, parse_split, positions
 
 
@@ -48,8 +48,8 @@ class Workbench:
             raise ConfigError(f"The seed must be a whole number, not {seed!r}.")
         self.examples, self.config, self.seed = examples, config, int(seed)
         self.language = Language(config)
-        self.corpus = Corpus(self.language, examples.texts)
-        if not len(self.corpus.tokens(config).items):
+        self.scanned = ScannedTexts(self.language, examples.texts)
+        if not len(self.scanned.tokens(config).items):
             raise DataError(explain_emptiness(examples.texts, config))
         self._counts: dict[Any, tuple[np.ndarray, Any]] = {}
         self._counting = threading.Lock()
@@ -57,7 +57,7 @@ class Workbench:
     @cached_property
     def groups(self) -> np.ndarray:
         """A key for each row, the same for texts that are equal after cleaning."""
-        return fingerprints(self.corpus.lexicon, self.corpus.found)
+        return fingerprints(self.scanned.lexicon, self.scanned.found)
 
     @cached_property
     def prepared(self) -> list[str]:
@@ -83,15 +83,15 @@ class Workbench:
 
     def counts(self, config: Config) -> tuple[np.ndarray, Any]:
         """Return every feature's key, and the count matrix of all rows."""
-        recipe = build_recipe(config, self.language.lists)
-        signature = (dropped_flags(config), config.negation, config.concepts, *recipe[3:])
+        rules = ngram_rules(config, self.language.lists)
+        signature = (dropped_flags(config), config.negation, config.concepts, *rules[3:])
         with self._counting:
             counted = self._counts.pop(signature, None)
             if counted is None:
                 self._counts = dict(list(self._counts.items())[-1:])  # The best so far, usually.
-                bags = Bags(recipe, self.corpus.lexicon.words, self.corpus.tokens(config))
-                keys = bags.keys()
-                counted = keys, bags.counts(build_index(keys))
+                ngrams = NgramKeys(rules, self.scanned.lexicon.words, self.scanned.tokens(config))
+                keys = ngrams.keys()
+                counted = keys, ngrams.counts(build_index(keys))
             self._counts[signature] = counted
             return counted
 

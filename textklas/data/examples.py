@@ -9,6 +9,7 @@ import numpy as np
 
 from textklas import limits
 from textklas.errors import DataError
+from textklas.labels import class_names, label_key
 from textklas.text.texts import as_texts
 
 
@@ -51,12 +52,12 @@ class Examples:
         return type(self)(self.texts, targets, list(order), self.multilabel)
 
     def respelled(self, known: Sequence[Any] = ()) -> Self:
-        """Merge labels that differ only in case or spaces, spelled as in `known` or most rows."""
-        sizes, spellings = self.sizes(), dict[Any, Any]()
-        for name in [*known, *sorted(sizes, key=sizes.__getitem__, reverse=True)]:
-            spellings.setdefault(_label_key(name), name)
-        renamed = [spellings[_label_key(name)] for name in self.classes]
-        classes = list(dict.fromkeys(renamed)) if self.multilabel else sorted(set(renamed))
+        """Merge the spellings of each label into the one in `known`, or else the commonest."""
+        spellings = class_names(self.sizes()) | {label_key(name): name for name in known[::-1]}
+        renamed = [spellings[label_key(name)] for name in self.classes]
+        classes = list(dict.fromkeys(renamed))
+        if not self.multilabel:  # A model's numbers may meet a file's texts.
+            classes.sort(key=lambda name: (isinstance(name, str), name))
         targets = np.zeros((len(self), len(classes)), bool)
         for name, column in zip(renamed, self.targets.T, strict=True):
             targets[:, classes.index(name)] |= column
@@ -104,7 +105,7 @@ def _from_names(
     multilabel = any(isinstance(label, collections) for label in labels)
     rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
     names = set(chain(*rows))
-    if any(map(_is_missing, names)):
+    if not all(map(label_key, names)):
         raise DataError("Some labels are missing (None, NaN or empty). Drop those rows first.")
     if len({isinstance(name, str) for name in names}) > 1:
         raise DataError("The labels mix text and numbers. Make them all one or the other.")
@@ -115,14 +116,6 @@ def _from_names(
     at = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     targets[at, np.array([columns[name] for name in chain(*rows)], int)] = True
     return targets, ordered, multilabel
-
-
-def _label_key(name: Any) -> Any:
-    return " ".join(name.casefold().split()) if isinstance(name, str) else name
-
-
-def _is_missing(name: Any) -> bool:
-    return not name.strip() if isinstance(name, str) else str(name) in ("None", "nan", "<NA>")
 
 
 def _check_count(classes: int) -> None:

@@ -1,20 +1,19 @@
 """Adding columns to a stream of rows, in order and in bounded memory."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 
 import pyarrow as pa
 
-from textklas.compiled.threads import thread_count
+from textklas.compiled.threads import in_order
 from textklas.data.source import log
 from textklas.progress import progress
-from textklas.tables import Table, Writer
+from textklas.tables import InputTable, Writer
+from textklas.tables.writer import Encoded
 
 
 def add_columns(
-    table: Table,
+    table: InputTable,
     names: Sequence[str],
     compute: Callable[[pa.RecordBatch], list[pa.Array]],
     writer: Writer,
@@ -22,23 +21,22 @@ def add_columns(
     """Write every row with the columns that `compute` gives for it, and return how many."""
     header = [*table.columns, *free_names(names, table.columns)]
 
-    def work(batch: pa.RecordBatch, earlier: Future[int] | None) -> int:
-        encoded = writer.encode(
-            pa.RecordBatch.from_arrays([*batch.columns, *compute(batch)], header)
-        )
-        # Each thread writes in its turn, so that answers need not wait for a slow pipe's next line.
-        before = earlier.result() if earlier else 0
-        writer.write(encoded)
-        advance(len(batch))
-        return before + len(batch)
+    written = 0
 
-    threads, running = thread_count(), deque[Future[int]]()
-    with progress("Rows") as advance, ThreadPoolExecutor(threads) as pool:
-        for batch in table.batches():
-            running.append(pool.submit(work, batch, running[-1] if running else None))
-            if len(running) > threads + 1 or (len(running) > 1 and running[0].done()):
-                running.popleft().result()
-        return running[-1].result()
+    def work(batch: pa.RecordBatch) -> tuple[Encoded, int]:
+        columns = [*batch.columns, *compute(batch)]
+        return writer.encode(pa.RecordBatch.from_arrays(columns, header)), len(batch)
+
+    def write(result: tuple[Encoded, int]) -> None:
+        nonlocal written
+        encoded, rows = result
+        writer.write(encoded)
+        written += rows
+        advance(rows)
+
+    with progress("Rows") as advance:
+        in_order(work, write, table.batches())
+    return written
 
 
 def free_names(names: Sequence[str], taken: Sequence[str]) -> list[str]:

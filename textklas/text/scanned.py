@@ -10,7 +10,7 @@ from textklas.compiled.jit import kernel
 from textklas.compiled.strings import Strings, copy_bytes, keys_of
 from textklas.config import Config
 from textklas.text.language import Language, Lexicon
-from textklas.text.scanner import Rows
+from textklas.text.scanner import Ragged
 from textklas.text.texts import as_texts
 from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
 from textklas.text.words import STEM, Words, spellings
@@ -19,7 +19,7 @@ _MARK = np.frombuffer(NEGATION_MARK.encode(), np.uint8).copy()
 _BLANK = ord(" ")
 
 
-class Corpus:
+class ScannedTexts:
     """`found` holds the word ids of each text, as numbered by `lexicon`."""
 
     def __init__(self, language: Language, texts: Any) -> None:
@@ -28,13 +28,13 @@ class Corpus:
         shards = (language.prepare(texts.packed(rows)) for rows in texts.shards())
         self.found = join_rows([_trimmed(self.lexicon.scan(shard)) for shard in shards])
 
-    def tokens(self, config: Config) -> Rows:
+    def tokens(self, config: Config) -> Ragged:
         return _trimmed(self.lexicon.tokens(self.found, config))
 
 
-def join_rows(parts: Sequence[Rows]) -> Rows:
+def join_rows(parts: Sequence[Ragged]) -> Ragged:
     lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-    return Rows(np.concatenate([part.items for part in parts]), np.cumsum(lengths))
+    return Ragged(np.concatenate([part.items for part in parts]), np.cumsum(lengths))
 
 
 def terms_of(words: Words, tokens: np.ndarray, config: Config) -> np.ndarray:
@@ -43,7 +43,7 @@ def terms_of(words: Words, tokens: np.ndarray, config: Config) -> np.ndarray:
     return ids if config.stemmer == "none" else words.facts[ids, STEM]
 
 
-def spell_out(words: Words, tokens: Rows, config: Config) -> Strings:
+def spell_out(words: Words, tokens: Ragged, config: Config) -> Strings:
     """Return each row's tokens as one string, parted by spaces."""
     items = tokens.items[: tokens.offsets[-1]]
     terms = terms_of(words, items, config)
@@ -53,19 +53,19 @@ def spell_out(words: Words, tokens: Rows, config: Config) -> Strings:
     return result
 
 
-def fingerprints(lexicon: Lexicon, found: Rows) -> np.ndarray:
+def fingerprints(lexicon: Lexicon, found: Ragged) -> np.ndarray:
     """Return a key for each row's words and emoji. Retweets and repeats get the same one."""
     plain = replace(lexicon.language.config, stopwords=False, stemmer="none", negation=False)
     bare = replace(plain, keep_punctuation=False, keep_numbers=True, keep_emoji=True)
     return keys_of(spell_out(lexicon.words, lexicon.tokens(found, bare), bare))
 
 
-def _trimmed(rows: Rows) -> Rows:
-    return Rows(rows.items[: rows.offsets[-1]].copy(), rows.offsets)
+def _trimmed(rows: Ragged) -> Ragged:
+    return Ragged(rows.items[: rows.offsets[-1]].copy(), rows.offsets)
 
 
 @kernel
-def _spell_out(words: Strings, terms: np.ndarray, tokens: Rows, result: Strings) -> None:
+def _spell_out(words: Strings, terms: np.ndarray, tokens: Ragged, result: Strings) -> None:
     size = 0
     for row in range(1, len(tokens.offsets)):
         for at in range(tokens.offsets[row - 1], tokens.offsets[row]):

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from textklas.data.streaming import add_columns
+from textklas.batch.streaming import add_columns
 from textklas.model.model import Model, Tags
-from textklas.tables import Columns, Table, Writer
+from textklas.tables import Columns, InputTable, Writer
 from textklas.tables.arrays import numbers, strings
-from textklas.tables.source import Rows
+from textklas.tables.source import RowStream
 from textklas.text.steps import STEP_NAMES, Tokeniser
 from textklas.text.texts import to_arrow
 
@@ -16,7 +16,7 @@ DECIMALS = 6
 
 def tag_table(
     model: Model,
-    table: Table,
+    table: InputTable,
     columns: Columns,
     writer: Writer,
     *,
@@ -40,7 +40,7 @@ def tag_columns(tags: Tags, probabilities: bool = False) -> list[pa.Array]:
 
 
 def preprocess_table(
-    tokeniser: Tokeniser, table: Table, columns: Columns, writer: Writer, steps: bool
+    tokeniser: Tokeniser, table: InputTable, columns: Columns, writer: Writer, steps: bool
 ) -> int:
     """Write every row with its `tokens`, or with a column for each step."""
 
@@ -53,9 +53,9 @@ def preprocess_table(
     return add_columns(table, STEP_NAMES if steps else ["tokens"], compute, writer)
 
 
-def least_sure(model: Model, table: Table, columns: Columns, count: int) -> pa.RecordBatch:
+def least_sure(model: Model, table: InputTable, columns: Columns, count: int) -> pa.RecordBatch:
     """Return the `count` distinct texts with the lowest confidence, and an empty `label` column."""
-    tokeniser, texts = Tokeniser(model.scorer.language), strings([])
+    tokeniser, texts = Tokeniser(model.language), strings([])
     confidence = np.empty(0)
     for batch in table.batches():
         new = columns.texts(batch)
@@ -74,6 +74,8 @@ def least_sure(model: Model, table: Table, columns: Columns, count: int) -> pa.R
     return pa.RecordBatch.from_arrays(arrays, [name, "label", *model.tag_names()])
 
 
-def table_of(texts: list[str]) -> tuple[Table, Columns]:
+def table_of(texts: list[str]) -> tuple[InputTable, Columns]:
     batch = pa.RecordBatch.from_arrays([strings(texts)], ["text"])
-    return Table("texts", [], Rows("texts", batch.schema, iter([batch]))), Columns(["text"], [])
+    return InputTable("texts", [], RowStream("texts", batch.schema, iter([batch]))), Columns(
+        ["text"], []
+    )

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from textklas.config import Settings, make_config
 from textklas.data.reading import one_or_all, repaired
 from textklas.data.source import Source
-from textklas.model.model import LABEL_SEPARATOR
+from textklas.labels import LABEL_SEPARATOR
 from textklas.tables import Labelled, open_writer, read_labelled
 from textklas.text.language import Language
 from textklas.text.steps import Tokeniser
@@ -97,7 +97,7 @@ def _label_facts(labelled: Labelled, groups: np.ndarray, nothing: np.ndarray) ->
 
 
 def _suspects(labelled: Labelled, settings: Settings, seed: int) -> list[dict[str, Any]]:
-    from textklas.training.examples import Examples
+    from textklas.data.examples import Examples
     from textklas.training.suspects import find_suspects
 
     examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)

@@ -1,0 +1,1 @@
+"""Whole files through the pipeline: inspecting, tagging and preprocessing them."""

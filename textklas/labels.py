@@ -1,0 +1,39 @@
+"""What makes two spellings one label. Files, the library and label maps all ask here."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+LABEL_SEPARATOR = ", "  # Between the labels of one text, when they are written in one cell.
+_NUMBER = re.compile(r"([+-]?)(\d+)(?:[.,]0*|[.,](\d+))?")
+_MISSING = ("", "nan", "<na>", "#n/a")  # What pandas and Excel leave in a cell without a value.
+
+
+def label_key(label: object) -> str:
+    """Return what all spellings of a label share, or "" for a missing one.
+
+    " Positif" is "positif", and 1.0 and "1,0" are "1". But codes keep their zeros: "01", "1.10".
+    """
+    text = unicodedata.normalize("NFKC", "" if label is None else str(label))
+    key = " ".join(text.casefold().split())
+    if len(key) < 100 and (number := _NUMBER.fullmatch(key)):
+        sign, whole, fraction = number.groups()
+        key = f"{whole}.{fraction}" if fraction else whole
+        return f"-{key}" if sign == "-" and key != "0" else key
+    return "" if key in _MISSING else key
+
+
+def class_names(counts: Mapping[Any, int]) -> dict[str, Any]:
+    """Map each key to its commonest spelling, given how often each label occurs."""
+    spellings = Counter[Any]()
+    for label, count in counts.items():
+        spellings[_tidied(label) if isinstance(label, str) else label] += count
+    # Of equally common spellings the lower-case one wins, whatever the order of the rows.
+    ranked = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    return {label_key(spelling): spelling for spelling in ranked}
+
+
+def _tidied(label: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(label.split()))

@@ -1,0 +1,41 @@
+"""What a cell or a gap in a sentence may hold, besides plain numbers and the user's text."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+
+class Phrase:
+    """A piece of our own wording, with the values for its gaps. A plain string is the user's."""
+
+    def __init__(self, key: str, /, **values: Any) -> None:
+        self.key, self.values = key, values
+
+
+class Share(float):
+    """A fraction that is shown as a percentage."""
+
+
+class Plain(float):
+    """A number that is shown with only the decimals that it has."""
+
+
+class Label(NamedTuple):
+    """A class, with the colour that it has all over the page."""
+
+    name: str
+    colour: str
+
+
+class Period(NamedTuple):
+    """The hour, day, week or month that begins at `start`."""
+
+    start: datetime
+    unit: str
+
+
+class Mix(dict[Label, float]):
+    """Each label's share of some posts."""
+
+    def largest(self) -> list[tuple[Label, Share]]:
+        ranked = sorted(self.items(), key=lambda item: -item[1])
+        return [(label, Share(share)) for label, share in ranked[:3] if share]

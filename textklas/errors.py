@@ -1,5 +1,6 @@
 """The errors that the command line prints without a traceback."""
 
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 
@@ -9,6 +10,14 @@ class TextklasError(ValueError):
 
 class DataError(TextklasError):
     """The texts, the labels or the file that holds them cannot be used."""
+
+
+class ChoiceError(DataError):
+    """A file can be read once `option`, such as "--sheet", is given one of `choices`."""
+
+    def __init__(self, message: str, option: str = "", choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, list(choices)
 
 
 class ConfigError(TextklasError):

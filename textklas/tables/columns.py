@@ -8,7 +8,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.errors import DataError
+from textklas.errors import ChoiceError, DataError
 from textklas.labels import label_key
 from textklas.tables import names
 from textklas.tables.arrays import concat, filled
@@ -175,9 +175,11 @@ def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
 
 def _unclear(table: InputTable, tied: list[str], role: str) -> DataError:
     problem = f"the {role} could be any of {_listed(tied)}" if tied else f"no {role} column found"
-    return DataError(
+    return ChoiceError(
         f"{table.name} ({table.format}): {problem}. The columns are {_listed(table.columns)}. "
-        f"Choose with --{role}-column."
+        f"Choose with --{role}-column.",
+        f"--{role}-column",
+        dict.fromkeys([*tied, *table.columns]),
     )
 
 

@@ -15,7 +15,7 @@ from python_calamine import (
 )
 
 from textklas import limits
-from textklas.errors import DataError
+from textklas.errors import ChoiceError, DataError
 from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, header_note
 from textklas.tables.source import ByteStream, ReadOptions, RowStream
 
@@ -80,7 +80,9 @@ def _choose_sheet(
     tables = [title for title, rows in found.items() if len(rows) > 1 and _is_table(rows)]
     if len(found) > 1 and len(tables) != 1:
         listed = ", ".join(f"{title!r} ({len(rows):,} rows)" for title, rows in found.items())
-        raise DataError(f"{name} has several sheets: {listed}. Choose one with --sheet.")
+        raise ChoiceError(
+            f"{name} has several sheets: {listed}. Choose one with --sheet.", "--sheet", found
+        )
     title = (tables or list(found))[0]
     return title, found[title]
 

@@ -1,13 +1,15 @@
 """How this package's kernels are compiled."""
 
 import logging
+import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event, serialize
 from numba.extending import register_jitable
 
 from textklas.files import PACKAGE
@@ -25,7 +27,10 @@ def kernel(function: Function) -> Function:
     # numba's cache watches only a kernel's own file, and would keep stale copies of the functions
     # that it calls. It names its files after the function, so the name carries their checksum.
     function.__qualname__ += f"_{_shared_source_checksum():08x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder can be written, so each process compiles anew.
+        compiled._cache = _ForgivingCache(function)  # What `cache=True` does with numba's class.
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
@@ -38,6 +43,34 @@ def inline(function: Function) -> Function:
     return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
+class _CheckedCode(caching.CompileResultCacheImpl):
+    """Damaged machine code would crash the process, so it is stored under zlib's checksum."""
+
+    def reduce(self, result: Any) -> bytes:
+        return zlib.compress(serialize.dumps(super().reduce(result)), level=0)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
+
+
+class _ForgivingCache(caching.FunctionCache):
+    """A cache only saves time: what cannot be read is compiled again, and a full disk is fine."""
+
+    _impl_class = _CheckedCode
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling garbage can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):  # Saving reads the index too.
+            super().save_overload(signature, result)
+
+
 @cache
 def _shared_source_checksum() -> int:
     paths = (path for stage in _SHARED for path in sorted((PACKAGE / stage).rglob("*.py")))
@@ -45,16 +78,19 @@ def _shared_source_checksum() -> int:
 
 
 @cache
-def _announce() -> None:
+def _announce(is_kept: bool) -> None:
     logging.getLogger("textklas").warning(
         "First run: compiling textklas for this computer. Later runs reuse the result."
+        if is_kept
+        else "Compiling textklas. To do it only once, set NUMBA_CACHE_DIR to a writable folder."
     )
 
 
 class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
-        if str(started.data["dispatcher"].py_func.__module__).startswith("textklas."):
-            _announce()
+        function = started.data["dispatcher"]
+        if str(function.py_func.__module__).startswith("textklas.") and function.targetoptions.get("nogil"):
+            _announce(isinstance(function._cache, _ForgivingCache))
 
     def on_end(self, ended: Any) -> None:
         """Only the start is news."""

@@ -43,7 +43,9 @@ def test_the_sample_is_bounded_and_ignores_batch_sizes(monkeypatch):
     def drawn(size, seed=0):
         sample = counting.Sample(seed)
         for rows in np.arange(600).reshape(-1, size):
-            sample.add(Posts(texts, texts, np.arange(600)).take(rows), rows[:, None])
+            sample.add(
+                Posts(texts, texts, np.arange(600), np.arange(600)).take(rows), rows[:, None]
+            )
         posts, flags = sample.drawn()
         assert posts.texts.to_pylist() == list(map(str, flags[:, 0]))
         return posts.times.tolist()

@@ -41,6 +41,16 @@ def read(values, zone="WIB", order="dmy"):
         "Fri Apr 05 2024 14:30:00 GMT+0700 (Waktu Indonesia Barat)",
         "April 5th, 2024 at 2:30 pm",
         "2:30 PM · Apr 5, 2024",
+        "['2024-04-05 14:30:00']",
+        '"2024-04-05 14:30"',
+        "05-Apr-2024 (14:30:00)",
+        "5 April 2024 15:30 (WITA)",
+        "2024-04-05 14:30 (diedit)",
+        "2024-04-05 15:30:00 Malay Peninsula Standard Time",
+        "Timestamp('2024-04-05 07:30:00+0000')",
+        "Kompas.com - 05/04/2024, 14:30 WIB",
+        "Diposting: Jumat, 5 April 2024 14:30",
+        "14.30 WIB, Jumat 5 April 2024",
         "45387,6041666667",
         45387.604166666664,
         1712302200,
@@ -61,6 +71,7 @@ def test_days_without_a_time():
 
 def test_impossible_dates_are_not_guessed():
     cells = ["", None, "kemarin", "30/02/2024", "2024-13-01", "2024-04-05 25:00", "0", "0001-01-01"]
+    cells += ["id 45387", "2024-04-05 14:30 Lunar Standard Time"]
     assert set(read(cells)) == {None}
 
 
@@ -89,3 +100,20 @@ def test_zones():
     for unknown in ("Bulan", "../x", "+25", "", "Asia"):
         with pytest.raises(ConfigError, match="--timezone"):
             parse_zone(unknown)
+
+
+@seeded
+@given(moments, st.sampled_from(["UTC", "-03:30", "Europe/Amsterdam", "America/Los_Angeles"]))
+def test_zoneless_times_are_read_in_the_files_zone(moment, name):
+    moment, zone = moment.replace(hour=4 + moment.hour % 20), parse_zone(name)  # Clocks jump at 2.
+    cells = pa.array([str(moment), f"{moment}Z", str(moment.date())])
+    times = Dates(cells).local(UTC, None, zone).astype("M8[s]").tolist()
+    assert times[0].replace(tzinfo=UTC) == moment.replace(tzinfo=zone)
+    assert times[1:] == [moment, moment.replace(hour=0, minute=0, second=0)]
+
+
+@seeded
+@given(moments)
+def test_a_short_year_may_come_first(moment):
+    cells = [moment.strftime(form) for form in ("%y-%m-%d %T", "%y/%m/%d %T", "%F %T")]
+    assert read(cells, order="ymd") == [moment] * 3

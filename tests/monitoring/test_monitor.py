@@ -17,6 +17,7 @@ from textklas.tables import Columns, InputTable
 from textklas.tables.source import RowStream
 from textklas.training.fitting import fit_model
 
+INPUTS = Path(__file__).parent / "inputs"
 HARVEST = Path(__file__).parents[1] / "tables/inputs/tweet-harvest.csv"
 
 
@@ -38,6 +39,10 @@ def survey(model, tmp_path):
 
 def days(survey):
     return {day: entry["posts"] for day, entry in survey["days"].items()}
+
+
+def hours(survey):
+    return {hour["start"]: hour["posts"] for hour in survey["timeline"]["periods"] if hour["posts"]}
 
 
 def test_days_are_in_wib_unless_told_otherwise(model):
@@ -69,11 +74,18 @@ def test_filters(model):
     [
         (["01/02/2024", "03/02/2024"], {}, "'01/02/2024'.*--date-order"),
         (["13/02/2024", "02/13/2024"], {}, "both.*--date-order"),
-        (["kemarin"], {"date_column": "tanggal"}, "'kemarin'.*--date-column"),
+        (["22-12-31", "23-01-01"], {}, "'22-12-31'.*ymd"),
+        (["23-05-01"], {}, "ymd"),
+        (["entah"], {"date_column": "tanggal"}, "'entah'.*--date-column"),
+        (["kemarin"], {"since": "2024-01-01"}, "'kemarin'.*--date-column"),
+        (["entah"], {"date_order": "dmy"}, "--date-order needs dates"),
+        (["entah"], {"timezone": "WIT"}, "--timezone needs dates"),
+        (["entah"], {"file_timezone": "UTC"}, "--file-timezone needs dates"),
+        (["2024-01-01"], {"file_timezone": "Bulan"}, "--file-timezone WIB"),
         (["2024-01-01"], {"date_column": "hari"}, "--date-column"),
         (["2024-01-01"], {"since": "01/02/2024"}, "--since"),
         (["2024-01-01"], {"since": "2024-02-01", "until": "2024-01-01"}, "is after"),
-        (["kemarin"], {"until": "2024-01-01"}, "needs dates"),
+        (["entah"], {"until": "2024-01-01"}, "needs dates"),
         (["2024-01-01"], {"keywords": ["banjir"]}, "--keyword"),
         ([], {}, "no rows"),
     ],
@@ -85,6 +97,70 @@ def test_errors_name_the_option(survey, dates, options, remedy):
 
 def test_the_order_may_be_given(survey):
     assert days(survey(["01/02/2024"], date_order="mdy")) == {"2024-01-02": 1}
+
+
+@pytest.mark.parametrize("name", ["bracketed", "quoted", "time-in-brackets"])
+def test_dates_in_brackets_or_quotes(model, name):
+    found = monitor(model, INPUTS / f"dates-{name}.csv")
+    assert days(found) == {"2023-05-01": 2, "2023-05-02": 1, "2023-05-03": 3}
+
+
+def test_a_column_of_times_completes_the_dates(model, write_csv):
+    found = monitor(model, INPUTS / "dates-and-times.csv")
+    assert hours(found) == {"2023-05-01T08:00": 2, "2023-05-01T12:00": 1, "2023-05-01T19:00": 3}
+    whole = write_csv("p.csv", date=["2024-01-01 09:00"], watch_time=["03:15"], text=["bagus"])
+    assert hours(monitor(model, whole)) == {"2024-01-01T09:00": 1}
+
+
+def test_a_zone_as_windows_names_it(model):
+    found = monitor(model, INPUTS / "dates-twint.csv", MonitorOptions(timezone="UTC"))
+    assert hours(found) == {"2021-03-04T03:00": 2, "2021-03-05T03:00": 1, "2021-03-06T03:00": 3}
+
+
+def test_relative_dates_are_named_and_undated(model, caplog, tmp_path):
+    found = monitor(model, INPUTS / "dates-relative.csv")
+    assert (found["date_column"], found["undated"], found["relative_dates"]) == ("tanggal", 6, 6)
+    assert "6 dates are relative" in caplog.text
+    write_monitor_report(found, ReportOptions(tmp_path / "page.html"))
+    assert "tanggal relatif" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_year_that_may_come_first_is_asked_about(model, survey):
+    with pytest.raises(textklas.TextklasError, match="ymd if the year"):
+        monitor(model, INPUTS / "dates-year-first.csv")
+    found = monitor(model, INPUTS / "dates-year-first.csv", MonitorOptions(date_order="ymd"))
+    assert days(found) == {f"2023-05-{day:02}": 1 for day in (1, 2, 9, 14, 22, 30)}
+    assert days(survey(["31-12-22", "01-01-23"])) == {"2022-12-31": 1, "2023-01-01": 1}
+
+
+def test_the_files_zone_is_given_or_named_by_the_column(command, write_csv):
+    for column, zone in (("at", ["--file-timezone", "UTC"]), ("date_utc", [])):
+        path = write_csv("p.csv", text=["bagus"], **{column: ["2024-01-01 20:00:00"]})
+        found = command("monitor", "sentimen", path, "--json", *zone).json()
+        assert hours(found) == {"2024-01-02T03:00": 1}
+
+
+def test_the_files_own_labels_replace_the_models(command, write_csv):
+    texts = ["kurir jelek", "", "aplikasi bagus", "kurir bagus", "kurir biasa"]
+    path = write_csv("p.csv", text=texts, score=[5, 4, 1, 2, ""])
+    own = ["monitor", "sentimen", path, "--json", "--label-column", "score"]
+    assert command(*own).json()["labels"] == dict.fromkeys("1245", 1)
+    own += ["--label-map", "1,2=kecewa;4,5=puas", "--keyword", "kurir", "-o", "p.html"]
+    found = command(*own).json()
+    assert (found["labels"], found["unlabelled"]) == ({"kecewa": 1, "puas": 1}, 1)
+    assert "Label berasal dari berkas" in Path("p.html").read_text(encoding="utf-8")
+
+
+def test_the_file_may_have_several_labels_a_post(model, write_csv):
+    path = write_csv("p.csv", text=["a", "b", "c"], harga=[1, 1, 0], kurir=[1, 0, 0])
+    found = monitor(model, Source([path], label_column=["harga", "kurir"]))
+    assert (found["labels"], found["multilabel"]) == ({"harga": 2, "kurir": 1}, True)
+
+
+@pytest.mark.parametrize("option", ["--label-map 1=a", "--lang en"])
+def test_an_option_with_nothing_to_act_on_is_refused(command, option):
+    result = command("monitor", "sentimen", HARVEST, "--json", *option.split())
+    assert (result.code, option.split()[0] in result.err) == (1, True)
 
 
 def test_a_later_batch_settles_the_order():

@@ -24,8 +24,12 @@ def monitor(
     timezone: Annotated[
         str, Option(help="WIB, WITA, WIT, UTC, an offset (+07:00) or a name (Asia/Jakarta).")
     ] = "WIB",
+    file_timezone: Annotated[
+        str | None, Option(help="The zone of times that name none. Scrapers often write UTC.")
+    ] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy"] | None, Option(help="Whether 01/02/2025 has its day or month first.")
+        Literal["dmy", "mdy", "ymd"] | None,
+        Option(help="Whether 01/02/25 has its day, month or year first."),
     ] = None,
     keyword: Annotated[
         list[str] | None,
@@ -46,12 +50,15 @@ def monitor(
     report = reporting.options(output, [model, *data])
     if not (report or as_json):
         raise ConfigError("There is nowhere to put the result. Give -o OUT.html, or --json.")
+    if not report and reporting.lang != Reporting.lang:
+        raise ConfigError("--lang is the language of a report. Give -o OUT.html, or leave it out.")
     from textklas import monitoring
 
     options = monitoring.MonitorOptions(
         date_column=date_column,
         author_column=author_column,
         timezone=timezone,
+        file_timezone=file_timezone,
         date_order=date_order,
         keywords=keyword or (),
         since=since,

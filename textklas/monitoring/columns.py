@@ -1,10 +1,14 @@
 """Which columns hold the date and the author."""
 
 from datetime import UTC
+from itertools import chain
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.monitoring.dates import NO_DATE, Dates, date_cells
+from textklas.monitoring.dates import NO_DATE, Dates, date_cells, with_times
+from textklas.monitoring.options import DATE_ORDERS
 from textklas.tables import InputTable, names
 from textklas.tables.columns import resolve_names
 
@@ -27,6 +31,7 @@ _DATES = [
     "createdutc",
 ]
 _DATE_WORDS = {"date", "tanggal", "tgl", "waktu", "time", "timestamp", "created", "published"}
+_TIME_WORDS = {"time", "jam", "waktu", "pukul"}
 _OF_THE_ACCOUNT = {"user", "author", "account", "akun", "joined", "lahir", "birth"}
 _AUTHORS = [
     "username",
@@ -55,7 +60,10 @@ _JUDGED_ROWS = 500
 
 
 def date_column(table: InputTable, given: str | None, taken: list[str]) -> str | None:
-    """Take the likeliest name that holds dates, or else the first column that is mostly dates."""
+    """Take the likeliest name that holds dates, or else the first column that is mostly dates.
+
+    Relative dates ("2 hari lalu") are the last resort, since they cannot be placed.
+    """
     if given:
         return resolve_names(table, [given], "--date-column")[0]
     free = [
@@ -64,7 +72,19 @@ def date_column(table: InputTable, given: str | None, taken: list[str]) -> str |
     named = _by_name(free, _DATES) + [n for n in free if _DATE_WORDS.intersection(names.words(n))]
     likely = (name for name in named if _share_of_dates(table, name, numbers=True) > 0)
     others = (name for name in free if _share_of_dates(table, name, numbers=False) > 0.5)
-    return next(likely, None) or next(others, None)
+    relative = (name for name in named + free if _is_relative(table, name))
+    return next(chain(likely, others, relative), None)
+
+
+def time_column(table: InputTable, date: str) -> str | None:
+    """Find a column of times of day that completes the dates, and spoils none of them."""
+    dates = _cells(table, date)
+    for name in table.columns:
+        if name != date and _TIME_WORDS.intersection(names.words(name)):
+            joined = with_times(dates, _cells(table, name))
+            if not joined.equals(dates) and (_readable(joined) >= _readable(dates)).all():
+                return name
+    return None
 
 
 def author_column(table: InputTable, given: str | None, taken: list[str]) -> str | None:
@@ -77,18 +97,29 @@ def _by_name(columns: list[str], keys: list[str]) -> list[str]:
     return [name for key in keys for name in columns if "".join(names.words(name)) == key]
 
 
+def _cells(table: InputTable, name: str) -> pa.Array:
+    column = table.sample.column(name).chunk(0)
+    return date_cells(pa.nulls(len(column)) if "binary" in str(column.type) else column)
+
+
+def _judged(table: InputTable, name: str) -> pa.Array:
+    cells = _cells(table, name)
+    return cells.filter(pc.match_substring_regex(cells, r"\S"))[:_JUDGED_ROWS]
+
+
+def _readable(cells: pa.Array) -> np.ndarray:
+    dates = Dates(cells)
+    return np.any([dates.local(UTC, order) != NO_DATE for order in DATE_ORDERS], axis=0)
+
+
+def _is_relative(table: InputTable, name: str) -> bool:
+    cells = _judged(table, name)
+    return Dates(cells).fields["relative"].sum() > len(cells) / 2
+
+
 def _share_of_dates(table: InputTable, name: str, numbers: bool) -> float:
     """Ids and counts can pass for dates, so bare numbers count only under a date's name."""
-    column = table.sample.column(name).chunk(0)
-    if "binary" in str(column.type):
-        return 0
-    cells = date_cells(column.drop_null())
-    cells = cells.filter(pc.match_substring_regex(cells, r"\S"))[:_JUDGED_ROWS]
-    judged = (
-        cells
-        if numbers
-        else cells.filter(pc.match_substring_regex(cells, r"\d\D.*\d\D+\d|[a-zA-Z]"))
-    )
-    dates = Dates(judged)
-    readable = (dates.local(UTC, "dmy") != NO_DATE) | (dates.local(UTC, "mdy") != NO_DATE)
-    return readable.sum() / max(len(cells), 1)
+    cells = judged = _judged(table, name)
+    if not numbers:
+        judged = cells.filter(pc.match_substring_regex(cells, r"\d\D.*\d\D+\d|[a-zA-Z]"))
+    return _readable(judged).sum() / max(len(cells), 1)

@@ -11,16 +11,16 @@ from scipy import sparse
 
 from textklas.compiled.strings import Strings
 from textklas.compiled.threads import in_order
-from textklas.model.model import Model
 from textklas.monitoring.arrays import integers
 from textklas.monitoring.dates import NO_DATE
+from textklas.monitoring.labelling import Labelling
 from textklas.monitoring.posts import Posts
 from textklas.monitoring.tally import Counts, Tally
 from textklas.monitoring.zones import HOUR
 from textklas.progress import progress
 from textklas.reports.words import count_stems, with_total
 from textklas.tables.arrays import layout, numbers
-from textklas.text.language import Lexicon
+from textklas.text.language import Language, Lexicon
 from textklas.text.pool import Pool
 from textklas.text.texts import from_arrow
 
@@ -55,8 +55,8 @@ class Sample:
 
     def drawn(self) -> tuple[Posts, np.ndarray]:
         parts, flags = zip(*self._parts, strict=True)
-        texts, authors, times = zip(*parts, strict=True)
-        posts = Posts(pa.concat_arrays(texts), pa.concat_arrays(authors), np.concatenate(times))
+        texts, authors, *others = zip(*parts, strict=True)
+        posts = Posts(pa.concat_arrays(texts), pa.concat_arrays(authors), *map(np.hstack, others))
         rows = np.argsort(self._lots)[:SAMPLE_POSTS]
         self._parts, self._lots = [(posts.take(rows), np.vstack(flags)[rows])], self._lots[rows]
         return self._parts[0]
@@ -65,9 +65,11 @@ class Sample:
 class Census:
     """`sizes` counts the posts with each label, then all posts."""
 
-    def __init__(self, model: Model, batches: Iterable[Posts], seed: int) -> None:
-        self._model, self._lexicons = model, Pool(partial(Lexicon, model.language))
-        self.sizes, self.unlabelled = np.zeros(len(model.classes_) + 1, np.int64), 0
+    def __init__(
+        self, language: Language, labelling: Labelling, batches: Iterable[Posts], seed: int
+    ) -> None:
+        self.labelling, self._lexicons = labelling, Pool(partial(Lexicon, language))
+        self.sizes, self.unlabelled = np.zeros(len(labelling.classes) + 1, np.int64), 0
         self.sample = Sample(seed)
         self.tallies = {name: Tally() for name in ("words", "accounts", "hashtags")}
         self.tallies["hours"] = Tally(_HOURS_THAT_EXIST)
@@ -84,11 +86,7 @@ class Census:
         return len(flags)
 
     def _count(self, posts: Posts) -> _Counted:
-        tags = self._model.tags(posts.texts, threads=1)
-        if self._model.multilabel:
-            flags = with_total(tags.probabilities >= 0.5)
-        else:
-            flags = with_total(tags.codes[:, None] == np.arange(len(tags.names)))
+        flags = with_total(self.labelling.flags(posts))
         table = sparse.csr_array(flags).astype(np.int64)
         stems, has = self._lexicons.run(_stems, from_arrow(posts.texts))
         hashtags, tagged = find_hashtags(posts.texts)

@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 from textklas.monitoring.arrays import integers
 from textklas.monitoring.options import DateOrder
 from textklas.monitoring.spellings import FACTS, NUMBERS, SHAPE_OF_BYTE, describe
-from textklas.monitoring.zones import DAY, HOUR, MINUTE, to_local
-from textklas.tables.arrays import filled, layout, numbers
+from textklas.monitoring.zones import DAY, HOUR, MINUTE, to_local, to_utc
+from textklas.tables.arrays import concat, filled, layout, numbers
 from textklas.tables.cells import as_text
 
 NO_DATE = np.iinfo(np.int64).min
 _LONGEST = 80
+_CLOCK = r"^\s*\d\d?[:.]\d\d($|\D)"
 _EXCEL_1970 = 25_569
 _YEARS = range(1900, 2200)
 
@@ -28,6 +29,12 @@ def date_cells(column: pa.Array) -> pa.Array:
             as_text(numbers(np.where(whole, values, 0).astype(np.int64), whole)), as_text(column)
         )
     return pc.utf8_slice_codeunits(filled(as_text(column)), 0, _LONGEST)
+
+
+def with_times(dates: pa.Array, times: pa.Array) -> pa.Array:
+    """Add each cell of `times` that is a time of day to its date."""
+    days = pc.replace_substring_regex(dates, r"[ T]00:00:00$", "")
+    return pc.if_else(pc.match_substring_regex(times, _CLOCK), concat(days, " ", times), dates)
 
 
 class Dates:
@@ -59,10 +66,19 @@ class Dates:
         }
         return {order: int(rows.argmax()) for order, rows in kinds.items() if rows.any()}
 
-    def local(self, zone: tzinfo, order: DateOrder | None) -> np.ndarray:
+    def short_ends(self) -> np.ndarray:
+        """Return the distinct pairs of first and last number in dates such as 23-05-01."""
+        first, last = self.fields["first"], self.fields["year"]
+        short = (self.widths["first"] == 2) & (self.widths["year"] == 2)
+        return np.column_stack(divmod(np.unique((first * 100 + last)[short]), 100))
+
+    def local(
+        self, zone: tzinfo, order: DateOrder | None, file_zone: tzinfo | None = None
+    ) -> np.ndarray:
         """Return seconds since 1970 on the zone's clock, or `NO_DATE`.
 
-        A time that names no zone is taken to be on that clock already.
+        A time that names no zone is in `file_zone`, or else on that clock already. A day without
+        a time stays as it is.
         """
         fields, widths = self.fields, self.widths
         days, real_day = self._days(order)
@@ -78,16 +94,21 @@ class Dates:
         zoned = valid & (fields["zoned"] > 0)
         offsets = fields["sign"] * (fields["zone_hour"] * HOUR + fields["zone_minute"] * MINUTE)
         times[zoned] = to_local((times - offsets - fields["named_zone"] * HOUR)[zoned], zone)
+        if file_zone:
+            zoneless = valid & ~zoned & (widths["hour"] + widths["fraction"] > 0)
+            times[zoneless] = to_local(to_utc(times[zoneless], file_zone), zone)
         return np.where(valid, times, NO_DATE)
 
     def _days(self, order: DateOrder | None) -> tuple[np.ndarray, np.ndarray]:
         fields = self.fields
-        day, month = fields["first"], fields["second"]
+        day, month, year = fields["first"], fields["second"], fields["year"]
+        is_short = self.widths["year"] == 2
         if order == "mdy":
             day, month = month, day
+        elif order == "ymd":
+            day, year = np.where(is_short & (self.widths["first"] > 0), [year, day], [day, year])
         day, month = day + fields["day"], month + fields["month"] + fields["named_month"]
-        year = fields["year"]
-        year = year + (self.widths["year"] == 2) * np.where(year < 69, 2000, 1900)
+        year = year + is_short * np.where(year < 69, 2000, 1900)
         months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
         start, end = ((months + step).astype("M8[D]").astype(np.int64) for step in (0, 1))
         real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)

@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from textklas.errors import ConfigError
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DATE_ORDERS = get_args(DateOrder)
 MOST_TOPICS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
 class MonitorOptions:
-    """A post is kept if it has any of `keywords`. `since` and `until` are both included."""
+    """A post is kept if it has any of `keywords`. `since` and `until` are both included.
+
+    Times are shown in `timezone`. Those that name no zone are read in `file_timezone`, if given.
+    """
 
     date_column: str | None = None
     author_column: str | None = None
     timezone: str = "WIB"
+    file_timezone: str | None = None
     date_order: DateOrder | None = None
     keywords: Sequence[str] = ()
     since: str | None = None
@@ -29,7 +34,7 @@ class MonitorOptions:
             raise ConfigError(f"Expected a list of keywords. For one, pass [{self.keywords!r}].")
         if not all(keyword.strip() for keyword in self.keywords):
             raise ConfigError("A --keyword is blank. Give a word, or leave the option out.")
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise ConfigError(f"--date-order is dmy or mdy, not {self.date_order!r}.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise ConfigError(f"--date-order is dmy, mdy or ymd, not {self.date_order!r}.")
         if not 0 <= self.topics <= MOST_TOPICS:
             raise ConfigError(f"--topics is from 0 to {MOST_TOPICS}, not {self.topics}.")

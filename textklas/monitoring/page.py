@@ -59,7 +59,8 @@ class _Layout:
         note = Phrase("note.multilabel") if self.survey["multilabel"] else None
         chart = bar_chart("labels", shown, [counts[label.name] for label in shown], "posts")
         table = Table("labels", ["label", "posts", "share"], rows, note, len(rows) > MOST_BARS)
-        return Section("labels", [Phrase("text.labels"), [chart], table])
+        remark = Phrase("text.labels" if self.survey["classifier"] else "text.own_labels")
+        return Section("labels", [remark, [chart], table])
 
     def _over_time(self) -> Section:
         survey, unit, entries = self.survey, self.timeline["unit"], self.timeline["periods"]
@@ -128,15 +129,18 @@ class _Layout:
         survey, dated = self.survey, self.survey["date_column"]
         details = {
             "source": survey["source"],
-            "model": Phrase(f"classifier.{survey['classifier']}"),
+            "model": survey["classifier"] and Phrase(f"classifier.{survey['classifier']}"),
             "text_columns": " + ".join(survey["text_columns"]),
-            **{key: survey[key] for key in ("date_column", "author_column", "since", "until")},
+            "own_labels": ", ".join(survey["label_columns"]) or None,
+            "date_column": " + ".join(filter(None, (dated, survey["time_column"]))) or None,
+            **{key: survey[key] for key in ("author_column", "since", "until", "file_timezone")},
             "timezone": survey["timezone"] if dated else None,
             "keywords": ", ".join(survey["keywords"]) or None,
             "rows_read": survey["rows"],
             "filtered": survey["rows"] - survey["posts"] or None,
             "unlabelled": survey["unlabelled"],
             "undated": survey["undated"] if dated else None,
+            "relative_dates": survey["relative_dates"] or None,
             "unreadable": "; ".join(survey["unreadable_dates"]) or None,
         }
         return Section("data", [facts("data", details)])

@@ -16,7 +16,7 @@ NUMBERS = (
     *("zone_hour", "zone_minute", "unix", "serial", "fraction"),
 )
 # What the shape alone tells.
-FACTS = ("readable", "named_month", "half", "zoned", "named_zone", "sign")
+FACTS = ("readable", "named_month", "half", "zoned", "named_zone", "sign", "relative")
 
 _MONTHS = (
     "januari january jan",
@@ -34,7 +34,7 @@ _MONTHS = (
 )
 _MONTH_NUMBERS = {name: at for at, names in enumerate(_MONTHS, 1) for name in names.split()}
 _PARTS = {
-    "weekday": r"(?:(?:sen|sel|rab|kam|jum|sab|min|mg|ahad|mon|tue|wed|thu|fri|sat|sun)[a-z']*\W+)",
+    "words": r"(?:[^9]*?[^\w+])??",  # A weekday, or a heading such as "Diposting:".
     "name": rf"(?P<name>{'|'.join(_MONTH_NUMBERS)})\.?",
     "day": r"(?P<day>99?)(?:st|nd|rd|th)?",
     "year": r"(?P<year>9999|99)",
@@ -42,7 +42,7 @@ _PARTS = {
     "time": r"(?P<hour>99?)[:.](?P<minute>99)(?:[:.](?P<seconds>99)(?:[.,]9+)?)?"
     r"(?: *(?P<half>[ap])\.?m\.?)?",
     "zone": rf"(?: *(?P<zone>{'|'.join(NAMED_HOURS)}))?"
-    r"(?: *(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?(?: +\([^)]*\))?",
+    r"(?: *(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?",
 }
 _PARTS["date"] = "(?:{})".format(
     "|".join(
@@ -57,14 +57,21 @@ _PARTS["date"] = "(?:{})".format(
     ).format(**_PARTS)
 )
 _FORMS = (
-    "{weekday}?{date}(?:{gap}{time}{zone})?",
-    "{weekday}?{name} +{day} {time}{zone} (?P<year>9999)",  # Twitter
-    "{time}{zone}[ ,|-]+{weekday}?{date}",
+    "{words}{date}(?:{gap}{time}{zone})?",
+    "{words}{name} +{day} {time}{zone} (?P<year>9999)",  # Twitter
+    "{time}{zone}[ ,|-]{words}{date}",
     "(?P<year>9999)(?P<month>99)(?P<day>99)t(?P<hour>99)(?P<minute>99)(?P<seconds>99)?{zone}",
     r"(?P<unix>9{{9,10}})(?:(?:999){{1,3}}|[.,]9+)?(?:\.9)?",  # Seconds, down to nanoseconds
     r"(?P<serial>9{{5}})(?:[.,](?P<fraction>9{{1,9}})9*)?",  # Excel's days
 )
-_DATE = regex.compile("[ ']*(?:{}) *".format("|".join(_FORMS).format(**_PARTS)))
+_DATE = regex.compile("[ ']*(?:{})[ ',]*".format("|".join(_FORMS).format(**_PARTS)))
+_RELATIVE = regex.compile(
+    r"[^9]{0,20}?(?:9+ *|\bse|\ban? |beberapa )[a-z]+ (?:yang |yg )?(?:lalu|ago)\b[^9]{0,20}"
+    r"| *(?:kemarin|hari ini|baru saja|yesterday|today|just now)(?:[ ,a-z]{1,8}9+[:.]99\D*)? *"
+    r"| *9+ *(?:detik|menit|jam|hari|minggu|bulan|tahun|[smhjdw]|mg) *"
+)
+_REMARK = regex.compile(r"\([^9)]*\) *$")
+_WRAPPING = str.maketrans(dict.fromkeys('()[]{}"', " "))
 
 # Other spaces and dots lie outside ASCII. Each byte of one becomes a blank, so positions hold.
 SHAPE_OF_BYTE = bytes(
@@ -75,8 +82,10 @@ SHAPE_OF_BYTE = bytes(
 @lru_cache(maxsize=4_096)
 def describe(shape: str) -> tuple[int, ...]:
     """Return the start and the length of each of `NUMBERS`, then each of `FACTS`."""
-    if not (found := _DATE.fullmatch(shape)):
-        return (0,) * (2 * len(NUMBERS) + len(FACTS))
+    # Brackets and quotes count as blanks. If the date is still unclear, a last remark is left out.
+    whole, bare = (text.translate(_WRAPPING) for text in (shape, _REMARK.sub("", shape)))
+    if not (found := _DATE.fullmatch(whole) or _DATE.fullmatch(bare)):
+        return *(0,) * (2 * len(NUMBERS) + len(FACTS) - 1), bool(_RELATIVE.fullmatch(whole))
     spans = [(max(start, 0), end - start) for start, end in map(found.span, NUMBERS)]
     return (
         *(number for span in spans for number in span),
@@ -86,4 +95,5 @@ def describe(shape: str) -> tuple[int, ...]:
         any(found[name] for name in ("zone", "sign", "unix")),
         0 if found["sign"] else NAMED_HOURS.get(found["zone"], 0),
         -1 if found["sign"] == "-" else 1,
+        False,
     )

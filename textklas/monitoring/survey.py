@@ -10,10 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from textklas.data.source import Source
-from textklas.errors import DataError
+from textklas.errors import ConfigError, DataError
 from textklas.model.model import Model
 from textklas.monitoring.counting import Census
 from textklas.monitoring.dates import NO_DATE
+from textklas.monitoring.labelling import by_file, by_model
 from textklas.monitoring.options import MonitorOptions
 from textklas.monitoring.posts import Feed
 from textklas.monitoring.tally import Tally
@@ -22,6 +23,8 @@ from textklas.monitoring.topics import Contents
 from textklas.reports.blocks import clipped, file_names
 from textklas.reports.colours import largest
 from textklas.reports.words import telling_words
+from textklas.tables import Columns, InputTable
+from textklas.tables.labels import LabelMap
 
 Survey: TypeAlias = dict[str, Any]
 
@@ -32,28 +35,48 @@ _WORDS, _NAMES, _TYPICAL = 12, 12, 3
 def monitor(
     model: Model, data: Source | str | Path, options: MonitorOptions | None = None
 ) -> Survey:
-    """Tag every post and sum them up, in one pass. docs/monitoring.md lists the result's keys."""
-    options = options or MonitorOptions()
+    """Tag every post and sum them up, in one pass. docs/monitoring.md lists the result's keys.
+
+    If `data` names a label column, its labels are used in place of the model's.
+    """
     if not isinstance(data, Source):
         data = Source([data], usual_text=model.info.get("text_columns", ()))
-    feed = Feed(*data.open("ignored"), options)
-    found = {"date": feed.date_column, "author": feed.author_column}
+    if data.label_map is not None and not data.label_column:
+        raise ConfigError("--label-map renames the file's own labels. Give --label-column too.")
+    table, columns = data.open("required" if data.label_column else "ignored")
+    return survey_table(model, table, columns, options or MonitorOptions(), data.label_map)
+
+
+def survey_table(
+    model: Model,
+    table: InputTable,
+    columns: Columns,
+    options: MonitorOptions,
+    label_map: LabelMap | None = None,
+) -> Survey:
+    """Like `monitor`, for a table that is already open."""
+    feed = Feed(table, columns, options)
+    found = {"date": " + ".join(feed.date_columns), "author": feed.author_column}
     notes = (
         f"{role}s from {name!r}" if name else f"no {role}s found (give --{role}-column)"
         for role, name in found.items()
     )
     log.info("%s: %s.", feed.table.name, "; ".join(notes))
-    census = Census(model, feed, options.seed)
+    labelling = by_file(table, columns.label, label_map) if columns.label else by_model(model)
+    census = Census(model.language, labelling, feed, options.seed)
     _check(feed, int(census.sizes[-1]))
     summary = _Summary(model, census)
     return {
         "source": file_names(feed.table.name),
-        "classifier": model.config.classifier,
-        "multilabel": model.multilabel,
+        "classifier": None if columns.label else model.config.classifier,
+        "multilabel": labelling.multilabel,
         "text_columns": feed.columns.text,
+        "label_columns": columns.label,
         "date_column": feed.date_column,
+        "time_column": feed.time_column,
         "author_column": feed.author_column,
         "timezone": str(feed.zone),
+        "file_timezone": feed.file_zone and str(feed.file_zone),
         "keywords": list(options.keywords),
         "since": options.since,
         "until": options.until,
@@ -62,6 +85,7 @@ def monitor(
         **summary.mix(census.sizes),
         "unlabelled": census.unlabelled,
         "undated": feed.undated,
+        "relative_dates": feed.relative,
         "unreadable_dates": feed.unreadable,
         "sample": len(summary.flags),
         **summary.over_time(),
@@ -77,7 +101,13 @@ def _check(feed: Feed, posts: int) -> None:
     if not feed.rows:
         raise DataError(f"{feed.table.name} has no rows. Give a file with at least one post.")
     such = f", such as {feed.unreadable[0]!r}" if feed.unreadable else ""
-    if feed.undated == feed.rows:
+    if feed.relative:
+        log.warning(
+            "%s dates are relative, such as '2 hari lalu'. The file does not say on which day "
+            "they were true, so those posts count as undated.",
+            f"{feed.relative:,}",
+        )
+    if feed.undated == feed.rows and not (feed.relative and posts):
         raise DataError(
             f"No date in the column {feed.date_column!r} can be read{such}. Check --date-column "
             "and --date-order, or write the dates like 2025-03-21 14:30."
@@ -87,7 +117,7 @@ def _check(feed: Feed, posts: int) -> None:
             f"None of the {feed.rows:,} rows passes the filters. "
             "Widen --keyword, --since or --until."
         )
-    if feed.undated:
+    if feed.undated > feed.relative:
         log.warning("Dates that are blank or cannot be read: %s%s.", f"{feed.undated:,}", such)
 
 
@@ -95,7 +125,7 @@ class _Summary:
     """Turns counts into plain data. Each count of posts comes with its count for each label."""
 
     def __init__(self, model: Model, census: Census) -> None:
-        self.census, self.classes = census, list(map(str, model.classes_))
+        self.census, self.classes = census, census.labelling.classes
         self.posts, self.flags = census.sample.drawn()
         self.contents = Contents(model.language, self.posts)
 

@@ -70,7 +70,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # Cleans up.
     gc.set_threshold(100_000)  # Imports make many objects, and hardly any garbage.
     try:
-        app(prog_name="textklas")
+        # On Windows, Click would expand *, ? and ~ in texts too. The reader expands patterns.
+        app(prog_name="textklas", windows_expand_args=False)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -89,7 +89,9 @@ def _announce(is_kept: bool) -> None:
 class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         function = started.data["dispatcher"]
-        if str(function.py_func.__module__).startswith("textklas.") and function.targetoptions.get("nogil"):
+        if str(function.py_func.__module__).startswith("textklas.") and function.targetoptions.get(
+            "nogil"
+        ):
             _announce(isinstance(function._cache, _ForgivingCache))
 
     def on_end(self, ended: Any) -> None:

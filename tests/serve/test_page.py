@@ -1,9 +1,11 @@
 import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import textklas
+from textklas.tables import write_workbook
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -69,7 +71,59 @@ def test_a_dropped_file_comes_back_tagged(visit):
     assert download.value.suggested_filename == "ulasan-tagged.csv"
     assert '"mantap","positif"' in download.value.path().read_text(encoding="utf-8")
     page.set_input_files("#file", {"name": "a.csv", "mimeType": "text/csv", "buffer": b" "})
-    expect(page.locator("#file-status")).to_contain_text("is empty")
+    expect(page.locator(".error")).to_contain_text("tidak dapat dibaca")
+    assert "is empty" in page.locator(".error").get_attribute("data-detail")
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_file_is_summed_up_and_gives_a_report(visit, write_csv, width):
+    page = visit()
+    page.set_viewport_size({"width": width, "height": 700})
+    texts = ["mantap <img/src=x> " + "w" * 150, "@akun", *["mantap"] * 1_198]
+    path = write_csv("ulasan.csv", text=texts, tanggal=["01/02/2024"] * 1_200)
+    page.set_input_files("#file", path)
+    expect(page.locator(".read")).to_contain_text("1.200 baris dan 2 kolom")
+    expect(page.locator(".summary .bars")).to_contain_text("tanpa label1 (0,1%)")
+    expect(page.locator("tbody tr")).to_have_count(5)
+    expect(page.locator("td").first).to_have_text(texts[0])
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.get_by_role("button", name="English").click()
+    expect(page.locator(".summary .bars")).to_contain_text("no label1 (0.1%)")
+    page.get_by_role("button", name="Make the monitoring report").click()
+    with page.expect_download(lambda found: found.suggested_filename.endswith("html")) as download:
+        page.get_by_label("Order in dates").select_option(label="month, day, year")
+    report = download.value.path().read_text(encoding="utf-8")
+    assert "ulasan.csv" in report and "2 Jan" in report
+
+
+def test_a_sheet_and_a_column_are_picked_for_one_file_only(visit, write_csv, tmp_path):
+    page, book = visit(), tmp_path / "Buku.XLSX"
+    table = pa.table({"id": [1, 2], "pagi": ["mantap sekali"] * 2, "sore": ["lama banget"] * 2})
+    write_workbook(book, {"Januari": table, "Februari": table})
+    page.set_input_files("#file", book)
+    expect(page.locator(".error")).to_contain_text("beberapa lembar")
+    page.get_by_label("Lembar").select_option("Februari")
+    expect(page.locator(".error")).to_contain_text("kolom mana")
+    with page.expect_download() as download:
+        page.get_by_label("Kolom teks").select_option("sore")
+    assert download.value.suggested_filename == "Buku-tagged.xlsx"
+    assert download.value.path().read_bytes().startswith(b"PK")
+    expect(page.locator("td").first).to_have_text("lama banget")
+    page.set_input_files("#file", write_csv("b.csv", text=["bagus"], sore=["jelek"]))
+    expect(page.locator("td").first).to_have_text("bagus")
+
+
+def test_a_file_dropped_while_another_runs_waits_its_turn(visit, write_csv):
+    page, held = visit(), []
+    page.route("**/tag?name=a.csv*", lambda route: held.append(route))
+    page.set_input_files("#file", write_csv("a.csv", text=["bagus"]))
+    page.set_input_files("#file", [write_csv(f"{name}.csv", text=["jelek"]) for name in "bc"])
+    statuses = page.locator("#files [role=status]")
+    expect(statuses).to_have_text(["Menunggu giliran…"] * 2 + ["Sedang diproses…"])
+    held[0].abort()
+    page.unroute_all()
+    page.get_by_role("button", name="Coba lagi").click()
+    expect(statuses).to_have_text([f"Selesai: {name}-tagged.csv telah diunduh." for name in "cba"])
 
 
 def test_the_page_asks_for_the_token(visit):

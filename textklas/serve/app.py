@@ -17,17 +17,20 @@ from textklas.compiled.threads import thread_count
 from textklas.errors import TextklasError
 from textklas.model.model import Model
 from textklas.serve import bodies
+from textklas.serve.answers import MonitorUpload, TagUpload
 from textklas.serve.bodies import Batch, Result, Results, Single, check_size, described
 from textklas.serve.guard import Guard
 from textklas.serve.limits import Limits
-from textklas.serve.uploads import Upload, Uploads
+from textklas.serve.uploads import Uploads
 
 # Types are stated because Windows' registry can make a guess wrong.
 _PAGE = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/phrases.js": ("phrases.js", "text/javascript"),
+    **{
+        f"/{name}.js": (f"{name}.js", "text/javascript")
+        for name in ("page", "files", "common", "phrases")
+    },
 }
 _QUICK_CHARACTERS = 50_000
 
@@ -86,13 +89,19 @@ def _api(model: Model, limits: Limits) -> APIRouter:
         """Say why one text gets its label."""
         text = (await bodies.read_json(request, Single, limits)).text
         check_size(len(text), limits.explain_characters, "characters")
+        check_size(len(text.split()), limits.explain_words, "words")
         async with cores:
             return await run_in_threadpool(explained, text)
 
     @api.post("/tag", response_class=FileResponse, openapi_extra=described(None))
-    async def tag_file(request: Request, upload: Annotated[Upload, Query()]) -> Response:
+    async def tag_file(request: Request, upload: Annotated[TagUpload, Query()]) -> Response:
         """Return the file that is the request's body, with `predicted` and `confidence` added."""
-        return await uploads.tag(request, upload)
+        return await uploads.answer(request, upload)
+
+    @api.post("/monitor", response_class=FileResponse, openapi_extra=described(None))
+    async def monitor(request: Request, upload: Annotated[MonitorUpload, Query()]) -> Response:
+        """Return the monitoring report, as HTML, of the file that is the request's body."""
+        return await uploads.answer(request, upload)
 
     @api.get("/model")
     async def details() -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Who may use the server, and what it lets out when something fails."""
 
+import asyncio
 import hmac
 import ipaddress
 import logging
@@ -51,6 +52,8 @@ class Guard:
 
         try:
             await (self._refusal(scope) or self.app)(scope, receive, send_guarded)
+        except asyncio.CancelledError:  # The server is stopping, which needs no traceback.
+            return
         except Exception as error:
             # An exception's message may quote a text, so only its type and place are logged.
             place = traceback.extract_tb(error.__traceback__)[-1]

@@ -14,6 +14,8 @@ from textklas.model.model import load
 from textklas.serve.app import create_app
 from textklas.serve.guard import is_loopback
 
+GRACE_SECONDS = 5  # For open requests, once the server is told to stop.
+
 
 def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
     """Serve a model until the process is interrupted."""
@@ -22,7 +24,11 @@ def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
     model.explain("uji")  # Loads its kernels now, not while the first visitor waits.
     # The access log is off because a query string holds names of files and columns.
     config = uvicorn.Config(
-        create_app(model, token), log_level="warning", access_log=False, ws="none"
+        create_app(model, token),
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=GRACE_SECONDS,
     )
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         name = f"[{host}]" if ":" in host else host

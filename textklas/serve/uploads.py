@@ -1,54 +1,31 @@
-"""Tagging an uploaded file, in a folder that lasts until the answer has been sent."""
+"""Receiving a file, in a folder that lasts until the answer has been sent."""
 
 import gc
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
-from typing import Literal
+from typing import Any
 
 import pyarrow as pa
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
-from starlette.types import Receive, Scope, Send
+from fastapi.responses import JSONResponse
 
-from textklas.batch.tagging import tag_table
 from textklas.data.source import Source
-from textklas.errors import TextklasError
+from textklas.errors import ChoiceError, TextklasError
 from textklas.model.model import Model
+from textklas.serve.answers import Answer, Upload
 from textklas.serve.bodies import check_size, chunks
+from textklas.serve.download import Download
 from textklas.serve.limits import Limits
-from textklas.tables import InputTable, open_writer
+from textklas.tables import Columns, InputTable
 from textklas.tables.source import RowStream
 
 _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
-
-
-class Upload(BaseModel):
-    """The options of `textklas predict` that an upload may give in its query string."""
-
-    name: str = Field("", description="The file's name. Only its extension is used.")
-    format: Literal["csv", "tsv", "xlsx", "jsonl", "parquet"] = "csv"
-    text_column: list[str] = []
-    sheet: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    header: bool | None = None
-
-
-class _Download(FileResponse):
-    def __init__(self, path: Path, cleanup: ExitStack) -> None:
-        super().__init__(path, filename=path.name)
-        self._cleanup = cleanup
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._cleanup:  # A background task would be skipped if sending failed.
-            await super().__call__(scope, receive, send)
 
 
 class Uploads:
@@ -56,42 +33,43 @@ class Uploads:
 
     def __init__(self, model: Model, limits: Limits) -> None:
         self.model, self.limits = model, limits
-        self._places = BoundedSemaphore(limits.uploads_at_once)
+        self._working = BoundedSemaphore(limits.uploads_at_once)
+        self._folders = BoundedSemaphore(limits.uploads_at_once + limits.downloads_at_once)
 
-    async def tag(self, request: Request, upload: Upload) -> FileResponse:
-        if not self._places.acquire(blocking=False):
-            raise HTTPException(429, "The server is busy with other files. Try again shortly.")
-        with ExitStack() as cleanup:
-            cleanup.callback(self._places.release)
+    async def answer(self, request: Request, upload: Upload) -> Response:
+        """An answer that waits for its reader holds a folder, but no place at work."""
+        limits = self.limits
+        with _place(self._working), ExitStack() as cleanup:
+            cleanup.enter_context(_place(self._folders))
             folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="textklas-")))
-            suffix = next(_SUFFIX.finditer(upload.name.lower()))[0]
-            source, target = folder / f"upload{suffix}", folder / f"tagged.{upload.format}"
-            limits = self.limits
+            source = folder / f"upload{next(_SUFFIX.finditer(upload.name.lower()))[0]}"
             with source.open("wb") as file:
                 async for chunk in chunks(request, limits.upload_bytes, limits.silence_seconds):
                     await run_in_threadpool(file.write, chunk)
-            if problem := await run_in_threadpool(self._try, source, target, upload):
-                gc.collect()  # Windows cannot delete a file that an abandoned reader holds open.
-                raise HTTPException(problem[0], problem[1].replace(f"{folder}{os.sep}", ""))
-            return _Download(target, cleanup.pop_all())
+            outcome = await run_in_threadpool(self._try, source, upload)
+            if isinstance(outcome, Answer):
+                return Download(outcome, cleanup.pop_all(), limits.silence_seconds)
+            gc.collect()  # Windows cannot delete a file that an abandoned reader holds open.
+            return outcome
 
-    def _try(self, source: Path, target: Path, upload: Upload) -> tuple[int, str] | None:
-        """Return a failure's status and message: the exception would keep the reader alive."""
+    def _try(self, source: Path, upload: Upload) -> Answer | Response:
+        """Return a failure, since raising it would keep the reader alive."""
         try:
-            self._write(source, target, upload)
+            return upload.answer(self.model, *self._open(source, upload), source.parent)
         except HTTPException as error:
-            return error.status_code, error.detail
+            return JSONResponse({"detail": error.detail}, error.status_code)
         except TextklasError as error:
-            return 422, str(error)
-        return None
+            problem: dict[str, Any] = {"detail": str(error).replace(f"{source.parent}{os.sep}", "")}
+            if isinstance(error, ChoiceError):
+                problem |= {"option": error.option[2:].replace("-", "_"), "choices": error.choices}
+            return JSONResponse(problem, 422)
 
-    def _write(self, source: Path, target: Path, upload: Upload) -> None:
-        options = upload.model_dump(exclude={"name", "format"})
+    def _open(self, source: Path, upload: Upload) -> tuple[InputTable, Columns]:
+        options = upload.model_dump(include=Upload.model_fields.keys() - {"name"})
         usual = self.model.info.get("text_columns", ())
         table, columns = Source([source], usual_text=usual, **options).open("ignored")
         rows = RowStream(table.format, table.schema, self._bounded(table))
-        with open_writer(target) as writer:
-            tag_table(self.model, InputTable(table.name, table.paths, rows), columns, writer)
+        return InputTable(table.name, table.paths, rows), columns
 
     def _bounded(self, table: InputTable) -> Iterator[pa.RecordBatch]:
         size = 0
@@ -99,3 +77,13 @@ class Uploads:
             size += batch.nbytes
             check_size(size, self.limits.unpacked_bytes, "bytes once unpacked")
             yield batch
+
+
+@contextmanager
+def _place(places: BoundedSemaphore) -> Iterator[None]:
+    if not places.acquire(blocking=False):
+        raise HTTPException(429, "The server is busy with other files. Try again shortly.")
+    try:
+        yield
+    finally:
+        places.release()

@@ -1,0 +1,103 @@
+"""What the server makes of an uploaded table: the tagged file, its summary, or a report."""
+
+from collections import Counter
+from pathlib import Path
+from threading import Lock
+from typing import Any, Literal, NamedTuple
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict, Field
+
+from textklas.batch.tagging import tag_table
+from textklas.model.model import Model
+from textklas.reports.blocks import clipped
+from textklas.reports.options import ReportOptions
+from textklas.tables import Columns, InputTable, Writer, open_writer
+
+_FIRST_ROWS = 5
+_ONE_REPORT_AT_A_TIME = Lock()  # matplotlib is not safe in several threads.
+
+
+class Answer(NamedTuple):
+    """A file to send back, and what to say about it."""
+
+    path: Path
+    summary: dict[str, Any] | None = None
+
+
+class Upload(BaseModel):
+    """The reader's options, which an upload may give in its query string."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field("", description="The file's name. Its extension helps to read it.")
+    text_column: list[str] = []
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+
+    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+        """Do the job, writing only in `folder`."""
+        raise NotImplementedError
+
+
+class TagUpload(Upload):
+    """An upload for `textklas predict`."""
+
+    format: Literal["csv", "tsv", "xlsx", "jsonl", "parquet"] = "csv"
+    summary: bool = Field(False, description="Answer with a form of `summary` and `file`.")
+
+    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+        path = folder / f"tagged.{self.format}"
+        with open_writer(path) as writer:
+            watcher = _Watcher(writer, columns, len(table.columns))
+            rows = tag_table(model, table, columns, watcher if self.summary else writer)
+        summary = {
+            "rows": rows,
+            "columns": table.columns,
+            "text_columns": columns.text,
+            "labels": watcher.labels.most_common(),
+            "first_rows": watcher.first_rows,
+        }
+        return Answer(path, summary if self.summary else None)
+
+
+class MonitorUpload(Upload):
+    """An upload for `textklas monitor`."""
+
+    lang: Literal["id", "en"] = "id"
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+
+    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+        # Imported here, so that a server that only tags never loads matplotlib.
+        from textklas.monitoring import MonitorOptions, write_monitor_report
+        from textklas.monitoring.survey import survey_table
+
+        survey = survey_table(model, table, columns, MonitorOptions(date_order=self.date_order))
+        survey["source"] = clipped(self.name) or survey["source"]
+        with _ONE_REPORT_AT_A_TIME:
+            write_monitor_report(survey, ReportOptions(path := folder / "monitor.html", self.lang))
+        return Answer(path)
+
+
+class _Watcher(Writer):
+    """Counts the labels and keeps the first rows, on their way to another writer."""
+
+    def __init__(self, writer: Writer, columns: Columns, label_position: int) -> None:
+        super().__init__(writer)
+        self._columns, self._at = columns, label_position
+        self.labels: Counter[str | None] = Counter()
+        self.first_rows: list[tuple[str, str | None, float | None]] = []
+
+    def _encode(self, batch: pa.RecordBatch) -> Any:
+        return self._sink.encode(batch), batch
+
+    def _put(self, data: Any) -> None:
+        encoded, batch = data
+        self._sink.write(encoded)
+        self.labels.update(batch.column(self._at).to_pylist())
+        first = batch.slice(0, _FIRST_ROWS - len(self.first_rows))
+        texts = map(clipped, self._columns.texts(first).to_pylist())
+        tags = (column.to_pylist() for column in first.columns[self._at : self._at + 2])
+        self.first_rows += zip(texts, *tags, strict=True)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 import pyarrow as pa
 
 from textklas.batch.streaming import free_names
@@ -22,7 +23,7 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
     `model` is a model, a fitted `TextClassifier`, a file on the driver or a bundled name.
     """
     require_extra("spark", "pyspark")
-    from pyspark.sql.functions import arrow_udf
+    from pyspark.sql.functions import pandas_udf
     from pyspark.sql.pandas.types import from_arrow_type
 
     if text_column not in dataframe.columns:
@@ -34,13 +35,12 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
     label = pa.string() if loaded.multilabel else pa.array(loaded.classes_).type
     result = pa.struct(zip(names, (label, pa.float64()), strict=True))
 
-    @arrow_udf(from_arrow_type(result))
-    def score(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+    # arrow_udf needs Spark 4.1, and mapInArrow would send every column through Python.
+    @pandas_udf(from_arrow_type(result))
+    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
         worker_model = _unpickled(content)
-        for texts in batches:
-            tags = worker_model.tags(texts, threads=1)  # Spark already runs a task on each core.
-            columns = pa.array(tags.labels(), label), pa.array(tags.confidence, from_pandas=True)
-            yield pa.StructArray.from_arrays(columns, names)
+        worker_model.threads = 1  # Spark already runs a task on each core.
+        yield from map(worker_model.tag, batches)
 
     scored = score(dataframe[f"`{text_column.replace('`', '``')}`"].cast("string"))
     added = zip(names, free_names(names, dataframe.columns), strict=True)

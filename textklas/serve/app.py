@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 import textklas
@@ -18,7 +19,7 @@ from textklas.errors import TextklasError
 from textklas.model.model import Model
 from textklas.serve import bodies
 from textklas.serve.answers import MonitorUpload, TagUpload
-from textklas.serve.bodies import Batch, Result, Results, Single, check_size, described
+from textklas.serve.bodies import Batch, Results, Single, check_size, described
 from textklas.serve.guard import Guard
 from textklas.serve.limits import Limits
 from textklas.serve.uploads import Uploads
@@ -40,7 +41,11 @@ def create_app(model: Model, token: str | None = None, limits: Limits | None = N
     # FastAPI's documentation pages are off because they load their scripts from a CDN.
     app = FastAPI(title="textklas", version=textklas.__version__, docs_url=None, redoc_url=None)
     bearer = [Depends(HTTPBearer(auto_error=False))] if token else []  # Only tells OpenAPI.
-    app.include_router(_api(model, limits or Limits()), dependencies=bearer)
+    api = _api(model, limits or Limits())
+    # FastAPI describes /predict, but its handling of parameters would only slow it down.
+    predict = next(r for r in api.routes if isinstance(r, APIRoute) and r.path == "/predict")
+    app.add_route(predict.path, predict.endpoint, ["POST"], include_in_schema=False)
+    app.include_router(api, dependencies=bearer)
     for path, (name, kind) in _PAGE.items():
         app.get(path, include_in_schema=False)(_page_file(name, kind))
 
@@ -68,8 +73,9 @@ def _api(model: Model, limits: Limits) -> APIRouter:
 
     def tag(texts: list[str]) -> Response:
         tags = model.tags(texts)
-        results = map(Result, tags.labels(), tags.confidence.tolist())
-        return bodies.json_response(Results(list(results)))
+        pairs = zip(tags.labels(), tags.confidence.tolist(), strict=True)
+        results = [{"predicted": label, "confidence": sure} for label, sure in pairs]
+        return bodies.json_response({"results": results})
 
     def explained(text: str) -> Response:
         return bodies.json_response(model.explain(text).to_dict())

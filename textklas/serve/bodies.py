@@ -27,6 +27,7 @@ class Single(msgspec.Struct, forbid_unknown_fields=True):
     text: str
 
 
+# These two only describe the answer. Plain dictionaries are quicker to make and to encode.
 @dataclass
 class Result:
     """Both are null for a text with no tokens."""

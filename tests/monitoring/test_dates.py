@@ -52,6 +52,7 @@ def read(values, zone="WIB", order="dmy"):
         "Diposting: Jumat, 5 April 2024 14:30",
         "14.30 WIB, Jumat 5 April 2024",
         "45387,6041666667",
+        "45387 14:30",
         45387.604166666664,
         1712302200,
         1712302200000.0,

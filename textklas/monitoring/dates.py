@@ -87,10 +87,10 @@ class Dates:
         is_unix, is_serial = widths["unix"] > 0, widths["serial"] > 0
         times = np.select(
             [is_unix, is_serial],
-            [fields["unix"], (fields["serial"] - _EXCEL_1970) * DAY + part],
+            [fields["unix"], (fields["serial"] - _EXCEL_1970) * DAY + part + clock],
             days * DAY + clock,
         )
-        valid = (fields["readable"] > 0) & (is_unix | is_serial | real_day & real_time)
+        valid = (fields["readable"] > 0) & (is_unix | is_serial | real_day) & real_time
         zoned = valid & (fields["zoned"] > 0)
         offsets = fields["sign"] * (fields["zone_hour"] * HOUR + fields["zone_minute"] * MINUTE)
         times[zoned] = to_local((times - offsets - fields["named_zone"] * HOUR)[zoned], zone)

@@ -62,7 +62,7 @@ _FORMS = (
     "{time}{zone}[ ,|-]{words}{date}",
     "(?P<year>9999)(?P<month>99)(?P<day>99)t(?P<hour>99)(?P<minute>99)(?P<seconds>99)?{zone}",
     r"(?P<unix>9{{9,10}})(?:(?:999){{1,3}}|[.,]9+)?(?:\.9)?",  # Seconds, down to nanoseconds
-    r"(?P<serial>9{{5}})(?:[.,](?P<fraction>9{{1,9}})9*)?",  # Excel's days
+    r"(?P<serial>9{{5}})(?:[.,](?P<fraction>9{{1,9}})9*| +{time}{zone})?",  # Excel's days
 )
 _DATE = regex.compile("[ ']*(?:{})[ ',]*".format("|".join(_FORMS).format(**_PARTS)))
 _RELATIVE = regex.compile(

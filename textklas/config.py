@@ -164,14 +164,9 @@ def _read_toml(path: Path) -> Settings:
 
 
 def _read_word_list(key: str, path: Path) -> list[str] | dict[str, str]:
-    separators = str.maketrans(',;=:"', "     ")
-    lines = [line.partition("#")[0].translate(separators) for line in _read_text(path).splitlines()]
-    if key != "add_slang":
-        return " ".join(lines).split()
-    for number, line in enumerate(lines, 1):
-        if len(line.split()) == 1:
-            raise ConfigError(f"{path}, line {number}: write the slang word, then its meaning.")
-    return {words[0]: " ".join(words[1:]) for words in map(str.split, lines) if words}
+    from textklas import wordlists  # It imports Arrow, which most configs never need.
+
+    return wordlists.read_slang(path) if key == "add_slang" else wordlists.read_words(path)
 
 
 def _plain(value: Any) -> Any:

@@ -20,6 +20,10 @@ class ChoiceError(DataError):
         self.option, self.choices = option, list(choices)
 
 
+class TooLargeError(DataError):
+    """A file unpacks to more than a limit allows."""
+
+
 class ConfigError(TextklasError):
     """A setting is unknown or has an impossible value."""
 

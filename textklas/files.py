@@ -3,10 +3,14 @@
 import glob
 import os
 import shutil
+import stat
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
+from uuid import uuid4
 
 from textklas.errors import DataError
 
@@ -30,7 +34,8 @@ def matching(path: str | Path) -> list[str | Path]:
 def check_writable(target: Path, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse an impossible output path before any work is spent on it."""
     sources = (Path(match) for path in inputs for match in matching(path))
-    if target.exists() and any(path.exists() and target.samefile(path) for path in sources):
+    is_source = target.exists() and any(p.exists() and target.samefile(p) for p in sources)
+    if is_source or _is_redirected(sys.stdin, target):
         raise DataError(f"{target} is also the input. Choose another name for the output.")
     if target.is_dir():
         raise DataError(f"Cannot write {target}: it is a folder. Give a file name.")
@@ -45,6 +50,20 @@ def check_writable(target: Path, inputs: Iterable[str | Path] = ()) -> None:
             ) from None
 
 
+def check_standard_output(inputs: Iterable[Path]) -> None:
+    """Refuse `>> input.csv`, which would add rows to a file while it is being read."""
+    for path in inputs:
+        if _is_redirected(sys.stdout, path):
+            raise DataError(f"{path} is also the output. Choose another name for the output.")
+
+
+def _is_redirected(stream: TextIO | None, path: Path) -> bool:
+    with suppress(OSError, ValueError):  # A notebook's streams are no files.
+        if stream and stat.S_ISREG((opened := os.fstat(stream.fileno())).st_mode):
+            return os.path.samestat(opened, path.stat())
+    return False
+
+
 @contextmanager
 def atomic_path(target: str | Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `target` only if the block ends without an error."""
@@ -53,9 +72,13 @@ def atomic_path(target: str | Path) -> Iterator[Path]:
     if final.exists() and not final.is_file():  # A device or a pipe cannot be replaced.
         yield final
         return
-    with tempfile.TemporaryDirectory(prefix=".textklas-", dir=final.parent) as folder:
-        scratch = Path(folder, final.name)
-        yield scratch
+    # Not mkdtemp: on Windows, a file made in a folder of mode 700 stays private once moved out.
+    folder = final.with_name(f".textklas-{uuid4().hex[:12]}")
+    folder.mkdir(0o710)
+    try:
+        yield (scratch := folder / final.name)
         if final.exists():
             shutil.copymode(final, scratch)
         scratch.replace(final)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

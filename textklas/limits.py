@@ -2,6 +2,7 @@
 
 TEXT_BYTES = 16 * 2**20
 CLASSES = 1_000
-JSON_DEPTH = 100
+COLUMNS = 16_384  # As in Excel.
+JSON_BYTES = 2**30  # One document. JSON Lines has no limit.
 WORKBOOK_BYTES = 4 * 2**30
 MODEL_BYTES = 4 * 2**30

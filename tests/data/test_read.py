@@ -18,7 +18,7 @@ def rows_of(name, **dialect):
         return list(csv.reader(file, **dialect))[1:]
 
 
-MAY_BE_REFUSED = {"tweet-harvest-old.csv": "line 3", "wrapped.csv": "Text to Columns"}
+MAY_BE_REFUSED = {"wrapped.csv": "Text to Columns"}
 FILES = [
     (name, name if same == "-" else same.split()[0])
     for name, same, _ in rows_of("expected.tsv", delimiter="\t")

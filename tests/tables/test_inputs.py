@@ -22,7 +22,7 @@ SPOILT = {
     "escapes.csv": lambda text: json.dumps(text)[1:-1],
     "mojibake.csv": lambda text: text.encode().decode("sloppy-windows-1252"),
 }
-REFUSED = {"tweet-harvest-old.csv": "line 3: .* stray quote", "wrapped.csv": "Text to Columns"}
+REFUSED = {"wrapped.csv": "Text to Columns"}
 
 
 def rows_of(path, **dialect):

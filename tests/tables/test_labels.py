@@ -50,7 +50,7 @@ def test_unclear_columns_are_listed(saved, content, message):
 
 def test_given_text_columns_are_joined(saved):
     path = saved('{"judul": "a", "isi": null, "y": 1}\n{"judul": "b", "isi": "c", "y": 0}\n')
-    assert labelled(path, text=["JUDUL", "2"], label=["y"]).texts.to_pylist() == ["a ", "b c"]
+    assert labelled(path, text=["JUDUL", "2"], label=["y"]).texts.to_pylist() == ["a", "b c"]
     with pytest.raises(DataError, match=r"no column 'teks'.*'judul'"):
         labelled(path, text=["teks"])
 
@@ -103,8 +103,8 @@ def test_flag_columns_hold_flags_only(saved):
 
 def test_incomplete_rows_are_skipped_and_counted(saved):
     data = labelled(saved("text,label\n ,a\nb,\nc,nan\ntext,label\nNA,None\n"))
-    assert (data.texts.to_pylist(), data.labels, list(data.rows)) == (["NA"], ["None"], [4])
-    assert (data.skipped_no_text, data.skipped_no_label) == (2, 2)
+    assert (data.texts.to_pylist(), data.labels, list(data.rows)) == (["NA"], ["None"], [3])
+    assert (data.skipped_no_text, data.skipped_no_label) == (1, 2)
 
 
 def test_label_map_must_cover_every_label(saved):

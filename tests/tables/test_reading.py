@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 import xlsxwriter
 
+import textklas
 from textklas import limits
 from textklas.errors import DataError
 from textklas.tables import open_table, source
@@ -34,7 +35,7 @@ def small_chunks(monkeypatch):
         "Laporan, Maret\nSumber;Twitter\n\ntext;label\nbagus, cepat;a\njelek;b\n",
         "text;label\nbagus, cepat;a;\njelek;b;\n",
         ";text;label\n;bagus, cepat;a\n;jelek;b\n",
-        "text\tlabel\nbagus, cepat\ta\njelek\tb\n".encode("utf-16-le"),
+        "text\tlabel\nbagus, cepat\ta\njelek\tb\n".encode("utf-16"),
         gzip.compress(b'text,label\n"bagus, cepat",a\njelek,b\n', mtime=0),
         json.dumps(TWO),
         json.dumps({name: dict(enumerate(values)) for name, values in TWO.items()}),
@@ -136,10 +137,10 @@ def test_broken_row_is_named_by_its_line(saved, small_chunks, tail, message):
         (b"PAR1\x15 cut", "damaged"),
         (gzip.compress(b"text\nbagus\n", mtime=0)[:-9], "cut short"),
         (b'{"text": "a"}\n\n{"text": b}\n', "line 3"),
-        (b'{"text": "a"}\n{"text": "a"}\nnull\n', "line 3: this is not an object"),
+        ("text\nbagus\n".encode("utf-16-le"), "--encoding utf-16-le"),
         (b'[{"text": "a"},\n{"text"}]', "line 2"),
-        (b'[{"label": 1}, {"label": "b"}]', "item 2: .*label.*one type"),
-        (b'{"a": 1}\n{"a": ' + b"[" * 101 + b"]" * 101 + b"}", "line 2: .* nested"),
+        (b'{"latih": [{"text": "a"}], "uji": [{"isi": "b"}]}', "several lists.*'latih', 'uji'"),
+        pytest.param(b'{"a": 1}\n{"a": ' + b"[" * 10**5, "nested too deeply", id="deep"),
     ],
 )
 def test_unusable_file_is_explained(saved, content, message):
@@ -157,7 +158,8 @@ def test_overlong_text_is_refused(saved, small_chunks, monkeypatch, row):
 def test_json_cells_are_not_reinterpreted(saved, small_chunks):
     first = {"at": "2024-04-05", "id": 2**63 + 1, "text": "[" * 200 + "\ud83d", "user": None}
     lines = [first, first | {"user": {"n": 1}, "late": True}]
-    table = cells(saved("\n".join(map(json.dumps, lines)), "data.jsonl"))
+    path = saved("\n".join(map(json.dumps, lines)), "data.jsonl")
+    table = textklas.read(path, repair=False).to_dict("list")
     assert table == {
         "at": ["2024-04-05"] * 2,
         "id": [2**63 + 1] * 2,
@@ -198,7 +200,7 @@ def test_sheet_is_chosen_by_name_or_number(tmp_path):
 
 def test_oversized_workbook_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", 1_000)
-    with pytest.raises(DataError, match="unpacks to more"):
+    with pytest.raises(DataError, match="once unpacked"):
         open_table(workbook(tmp_path / "a.xlsx", Data=[["text"], ["a"]]))
 
 
@@ -244,9 +246,14 @@ def test_open_json_key_takes_anything_from_a_pipe(monkeypatch, first):
         batches = open_table("-").batches()
         next(batches)
         pipe.write(b'{"a": 5}\n{"a": "x"}\n{"a": {"m": [true]}}\n{"a": null}\n')
-        assert next(batches)["a"].to_pylist() == ["5", "x", '{"m": [true]}', None]
+        assert next(batches)["a"].to_pylist() == [
+            "5",
+            "x" if first is None else '"x"',
+            '{"m": [true]}',
+            None,
+        ]
         pipe.write(b'{"b": 1}\n')
-        with pytest.raises(DataError, match="line 6: the key 'b' is new"):
+        with pytest.raises(DataError, match=r"line 6.*: the key 'b' is new"):
             next(batches)
 
 

@@ -2,8 +2,12 @@ import csv
 import datetime
 import io
 import json
+import os
+import re
 import subprocess
 import sys
+import uuid
+from pathlib import Path
 from unittest.mock import patch
 
 import pyarrow as pa
@@ -76,7 +80,7 @@ def test_workbook_holds_values_and_no_formulas(tmp_path):
 
 def test_typed_cells_reach_text_formats(tmp_path):
     rows = [
-        {"id": 1776012345678901231, "x": 1.0, "user": {"tags": ['a"', None], "ok": True}},
+        {"id": 1776012345678901231, "x": 1.0, "user": {"ok": True, "tags": ['a"', None]}},
         {"id": None, "x": None, "user": None},
     ] * 4
     table = pa.Table.from_pylist(rows)
@@ -139,3 +143,35 @@ def test_streaming_formats_do_not_import_pandas(saved):
         sys.exit("pandas" in sys.modules)
     """
     subprocess.run([sys.executable, "-c", script, saved("id,text\n1,@é\n2,-_-\n")], check=True)
+
+
+@quick
+@given(rows=rows, separator=st.sampled_from(",;"), excel=st.sampled_from(",;"))
+def test_no_cell_is_a_formula_whatever_excel_splits_at(folder, rows, separator, excel):
+    with open_writer(path := folder / "out.csv", separator=separator) as writer:
+        writer.write(pa.RecordBatch.from_pylist(rows))
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=excel) for cell in row]
+    assert not [cell for cell in cells if re.match(r"\s*([=+@]|-\D)", cell)]
+    assert open_table(path).read().to_pylist() == rows
+
+
+def test_uuids_and_periods_come_through(tmp_path):
+    pd, parquet = pytest.importorskip("pandas"), pytest.importorskip("pyarrow.parquet")
+    key = uuid.UUID(int=7)
+    table = pa.table(pd.DataFrame({"text": ["a"], "month": pd.array(["2024-03"], "period[M]")}))
+    table = table.append_column("id", pa.array([key.bytes], pa.uuid()))
+    parquet.write_table(table, tmp_path / "in.parquet")
+    for name in ("out.parquet", "out.csv"):  # In a new process, Arrow knows nothing of periods.
+        run = [sys.executable, "-m", "textklas", "preprocess", tmp_path / "in.parquet"]
+        subprocess.run([*run, "-o", tmp_path / name], check=True, cwd=Path(__file__).parents[2])
+    assert parquet.read_table(tmp_path / "out.parquet").drop_columns("tokens").equals(table)
+    assert f'"2024-03","{key}"' in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_output_is_made_in_a_folder_that_passes_on_ordinary_permissions(tmp_path):
+    with patch("os.mkdir", wraps=os.mkdir) as mkdir:
+        path = written(tmp_path / "out.csv", pa.table({"text": ["a"]}))
+    assert mkdir.call_args.args[1] != 0o700  # Windows takes that mode to mean "owner only".
+    (tmp_path / "plain").touch()
+    assert path.stat().st_mode == (tmp_path / "plain").stat().st_mode

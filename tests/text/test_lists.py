@@ -76,13 +76,11 @@ def test_lists_beside_a_config_are_saved_in_the_model(tmp_path, topics):
         (r"patterns = [['a', '\2']]", "Bad regular expression"),
         ("add_slang = 'absent.txt'", "Cannot read .*absent.txt"),
         ("add_slang = 'half.txt'", "half.txt, line 2"),
-        ("add_roots = 'utf16.txt'", "not UTF-8"),
     ],
 )
 def test_bad_config_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "config.toml").write_text(content)
     (tmp_path / "half.txt").write_text("yg yang\ngk")
-    (tmp_path / "utf16.txt").write_text("akar", encoding="utf-16")
     with pytest.raises(ConfigError, match=message):
         Preprocessor(tmp_path / "config.toml").tokens("apa")
 

@@ -34,6 +34,7 @@ def tag_table(
 
 
 def tag_columns(tags: Tags, probabilities: bool = False) -> list[pa.Array]:
+    """Return the columns `predicted` and `confidence`, and maybe each class's probability."""
     predicted = strings(map(str, tags.names)).take(numbers(tags.codes, tags.codes >= 0))
     values = [tags.confidence, *(tags.probabilities.T if probabilities else ())]
     return [predicted, *(numbers(column.round(DECIMALS), ~np.isnan(column)) for column in values)]
@@ -75,6 +76,7 @@ def least_sure(model: Model, table: InputTable, columns: Columns, count: int) ->
 
 
 def table_of(texts: list[str]) -> tuple[InputTable, Columns]:
+    """Make a table with the one column `text`."""
     batch = pa.RecordBatch.from_arrays([strings(texts)], ["text"])
     return InputTable("texts", [], RowStream("texts", batch.schema, iter([batch]))), Columns(
         ["text"], []

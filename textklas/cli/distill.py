@@ -49,6 +49,8 @@ def distill(
     from textklas.data.dataset import load_dataset
     from textklas.training.distil import distil
 
+    if not (labelled or test):
+        reading.refuse("without --labelled or --test", "label_column", "label_map")
     check_model_output([teacher, *data, *filter(None, [labelled, test])], output)
     settings, loaded = read_settings(config), textklas.load(teacher)
     source = reading.source(data, loaded)

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import ConfigName, Data, Json, Output, Reading, Seed, grouped_options
+from textklas.cli.options import (
+    ConfigName,
+    Data,
+    Json,
+    Output,
+    OutputSeparator,
+    Reading,
+    Seed,
+    check_outputs,
+    grouped_options,
+    refuse_unused,
+)
 from textklas.errors import ConfigError, DataError
 
 _SHOWN_SUSPECTS = 20
@@ -17,6 +28,7 @@ def preprocess(
     data: Data,
     *,
     output: Output = None,
+    output_separator: OutputSeparator = None,
     steps: Annotated[bool, Option("--steps", help="Add a column for each step.")] = False,
     config: ConfigName = None,
     as_json: Json = False,
@@ -33,9 +45,12 @@ def preprocess(
     from textklas.text.language import Language
     from textklas.text.steps import Tokeniser
 
+    reading.refuse("in preprocess, which reads no labels", "label_column", "label_map")
     tokeniser = Tokeniser(Language(resolve_config(read_settings(config))))
     table, columns = reading.source(data).open("ignored")
-    with open_writer(output, inputs=table.paths, json=as_json) as writer:
+    with open_writer(
+        output, inputs=table.paths, json=as_json, separator=output_separator
+    ) as writer:
         preprocess_table(tokeniser, table, columns, writer, steps)
 
 
@@ -63,6 +78,9 @@ def inspect(
 
     if output and not suspects:
         raise ConfigError("--output is for the rows that --suspects finds. Add --suspects.")
+    if not suspects:
+        refuse_unused("without --suspects", seed=seed)
+    check_outputs(data, None if str(output) == "-" else output)
     facts = inspection.inspect(reading.source(data), read_settings(config), suspects, seed)
     if output:
         inspection.write_suspects(facts["suspects"], output, list(map(Path, data)))

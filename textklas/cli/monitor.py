@@ -50,8 +50,6 @@ def monitor(
     report = reporting.options(output, [model, *data])
     if not (report or as_json):
         raise ConfigError("There is nowhere to put the result. Give -o OUT.html, or --json.")
-    if not report and reporting.lang != Reporting.lang:
-        raise ConfigError("--lang is the language of a report. Give -o OUT.html, or leave it out.")
     from textklas import monitoring
 
     options = monitoring.MonitorOptions(

@@ -3,14 +3,14 @@
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from textklas.errors import DataError
+from textklas.errors import ConfigError, DataError
 from textklas.reports.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ Output = Annotated[
         "--output",
         help="A .csv, .tsv, .xlsx, .jsonl or .parquet file. Default: standard output.",
     ),
+]
+OutputSeparator = Annotated[
+    str | None, Option(help='For CSV output: ";" suits Excel set to Indonesian. Default: a comma.')
 ]
 ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the model.")]
 ConfigName = Annotated[
@@ -77,8 +80,13 @@ class Reading:
         if self.threads:
             os.environ["TEXTKLAS_THREADS"] = str(self.threads)
 
+    def refuse(self, reason: str, *names: str) -> None:
+        """Stop if one of these options was given, or with no names any that is about a file."""
+        names = names or tuple(field.name for field in fields(self) if field.name != "threads")
+        refuse_unused(reason, **{name: getattr(self, name) is not None for name in names})
+
     def source(self, paths: list[str], model: "Model | None" = None) -> "Source":
-        """A model prefers the text columns that it was trained on."""
+        """Describe what to read. A model prefers the text columns that it was trained on."""
         from textklas.data.source import Source
 
         return Source(
@@ -98,23 +106,38 @@ class Reading:
 class Reporting:
     """What goes with a report's page."""
 
-    lang: Annotated[Literal["id", "en"], Option(help="The report's language.")] = "id"
+    lang: Annotated[
+        Literal["id", "en"] | None, Option(help="The report's language. Default: id.")
+    ] = None
     figures: Annotated[Path | None, Option(help="Save the report's figures in this folder.")] = None
-    figure_format: Annotated[Literal["png", "svg"], Option(help="The format of saved figures.")] = (
-        "png"
-    )
+    figure_format: Annotated[
+        Literal["png", "svg"] | None, Option(help="The format of saved figures. Default: png.")
+    ] = None
     workbook: Annotated[Path | None, Option(help="Save the report's tables as one .xlsx file.")] = (
         None
     )
 
     def options(self, page: Path | None, inputs: list[str]) -> ReportOptions:
+        """Check that the report can be written, before any work is spent on it."""
+        if not self.figures:
+            refuse_unused("without --figures", figure_format=self.figure_format)
+        if not (page or self.figures or self.workbook):
+            refuse_unused("without a report", lang=self.lang)
         for path, suffixes in ((page, (".html", ".htm")), (self.workbook, (".xlsx",))):
             if path and path.suffix.lower() not in suffixes:
                 raise DataError(
                     f"Cannot write the report to {path}. End the name with {suffixes[0]}."
                 )
         check_outputs(inputs, page, self.workbook)
-        return ReportOptions(page, self.lang, self.figures, self.figure_format, self.workbook)
+        return ReportOptions(
+            page, self.lang or "id", self.figures, self.figure_format or "png", self.workbook
+        )
+
+
+def refuse_unused(reason: str, **options: Any) -> None:
+    """Stop if one of `options` has a value, since it would have no effect."""
+    for name in filter(options.get, options):
+        raise ConfigError(f"--{name.replace('_', '-')} has no use {reason}. Leave it out.")
 
 
 def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
@@ -139,16 +162,16 @@ def grouped_options(command: Command) -> Command:
     """Spread each `Reading` or `Reporting` parameter into its options, which Typer cannot do."""
     own = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in own.items() if p.annotation in (Reading, Reporting)}
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     parameters = [p for name, p in own.items() if name not in groups]
     parameters += [
-        p.replace(kind=p.KEYWORD_ONLY) for group in fields.values() for p in group.values()
+        p.replace(kind=p.KEYWORD_ONLY) for group in members.values() for p in group.values()
     ]
 
     @wraps(command)
     def spread(**given: Any) -> None:
         built = {
-            name: groups[name](**{key: given.pop(key) for key in fields[name]}) for name in groups
+            name: groups[name](**{key: given.pop(key) for key in members[name]}) for name in groups
         }
         command(**given, **built)
 

@@ -11,7 +11,16 @@ from typer import Argument, Option
 
 import textklas
 from textklas.cli.display import show_table
-from textklas.cli.options import Json, MinConfidence, ModelName, Output, Reading, grouped_options
+from textklas.cli.options import (
+    Json,
+    MinConfidence,
+    ModelName,
+    Output,
+    OutputSeparator,
+    Reading,
+    grouped_options,
+    refuse_unused,
+)
 from textklas.errors import ConfigError, DataError
 
 if TYPE_CHECKING:
@@ -28,6 +37,7 @@ def predict(
     *,
     text: Annotated[list[str] | None, Option(help="A text to tag. May be repeated.")] = None,
     output: Output = None,
+    output_separator: OutputSeparator = None,
     min_confidence: MinConfidence = 0,
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add each class's probability.")
@@ -49,6 +59,14 @@ def predict(
         raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
     if reading.label_map or reading.label_column:
         raise ConfigError("predict reads no labels. To score them, use `textklas evaluate`.")
+    if text:
+        reading.refuse("with --text")
+    if text and not output:
+        refuse_unused("without -o", output_separator=output_separator)
+    if least_sure:
+        refuse_unused(
+            "with --least-sure", min_confidence=min_confidence, probabilities=probabilities
+        )
     if least_sure and output and output.is_file():
         raise DataError(f"{output} exists, and may hold labels of yours. Choose another name.")
     loaded = textklas.load(model)
@@ -61,7 +79,9 @@ def predict(
     table, columns = (
         tagging.table_of(text) if text else reading.source(data or ["-"], loaded).open("ignored")
     )
-    with open_writer(output, inputs=table.paths, json=as_json) as writer:
+    with open_writer(
+        output, inputs=table.paths, json=as_json, separator=output_separator
+    ) as writer:
         if least_sure:
             todo = tagging.least_sure(loaded, table, columns, least_sure)
             writer.write(todo)
@@ -86,6 +106,7 @@ def show_tags(
     probabilities: bool = False,
     as_json: bool = False,
 ) -> None:
+    """Print each text with its label, as a table or as JSON Lines."""
     tags, rows = model.tags(texts, min_confidence), []
     for at, label in enumerate(tags.labels()):
         numbers = [tags.confidence[at], *(tags.probabilities[at] if probabilities else ())]

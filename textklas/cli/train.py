@@ -19,6 +19,7 @@ from textklas.cli.options import (
     Tune,
     check_model_output,
     grouped_options,
+    refuse_unused,
 )
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ def train(
     settings = read_settings(
         config, classifier=classifier, tune=tune, encoder=encoder, embeddings=embeddings
     )
+    if settings.get("classifier") != "transformer":
+        refuse_unused("without --classifier transformer", encoder=encoder)
     source = reading.source(data)
     dataset = load_dataset(source)
     given = {part: source.of(path) for part, path in (("valid", valid), ("test", test)) if path}

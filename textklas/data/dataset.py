@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source, log
 from textklas.errors import DataError
-from textklas.tables import Labelled, expand_paths, read_labelled
+from textklas.labels import label_key
+from textklas.tables import Columns, InputTable, Labelled, expand_paths, read_labelled
 
-_FEWEST_WITH_SEVERAL = 0.01
+# Rows with several labels are slips if they are fewer than these shares of all rows.
+_SLIPS = 0.01
+_LIKELY_SLIPS = 0.1  # If there are one or two, or the first file has none.
 
 
 @dataclass(frozen=True)
@@ -23,37 +26,75 @@ class Dataset:
     skipped_no_label: int
 
 
+class _File(NamedTuple):
+    table: InputTable
+    columns: Columns
+    labelled: Labelled
+
+
 def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
-    known = list(classes)
-    parts: list[Examples] = []
-    names, texts, no_text, no_label = [], [], 0, 0
-    for path in expand_paths(source.paths):
+    paths, known = expand_paths(source.paths), list(classes)
+    files: list[_File] = []
+    for path in paths:
         # A later file, such as a filled-in list of doubtful rows, may name its columns otherwise.
-        table, columns = replace(source.of(path), lenient=bool(parts)).open("required")
-        labelled = read_labelled(table, columns, label_map=source.label_map)
-        if labelled.multilabel and len(columns.label) == 1:
-            _check_multilabel(labelled, table.name)
+        table, columns = replace(source.of(path), lenient=bool(files)).open("required")
+        files.append(
+            _File(table, columns, read_labelled(table, columns, label_map=source.label_map))
+        )
+        _check_same_task(files[0], files[-1])
+    source.check_used([file.table for file in files])
+    _check_slips(files, is_new_task=not classes)
+    parts: list[Examples] = []
+    for _, _, labelled in files:
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
         parts.append(examples.respelled(known))
         known += parts[-1].classes
-        names.append(table.name)
-        texts.append(columns.text)
-        no_text, no_label = no_text + labelled.skipped_no_text, no_label + labelled.skipped_no_label
+    no_text = sum(file.labelled.skipped_no_text for file in files)
+    no_label = sum(file.labelled.skipped_no_label for file in files)
     if no_text or no_label:
         log.info(
             "Skipped %s rows with no text and %s with no label.", f"{no_text:,}", f"{no_label:,}"
         )
-    return Dataset(join_examples(parts), ", ".join(names), texts[0], no_text, no_label)
+    name = ", ".join(file.table.name for file in files)
+    return Dataset(join_examples(parts), name, files[0].columns.text, no_text, no_label)
 
 
-def _check_multilabel(labelled: Labelled, name: str) -> None:
-    """A stray `positif, negatif` must not turn the whole task into another one."""
-    several = [at for at, labels in enumerate(labelled.labels) if len(labels) > 1]
-    if 0 < len(several) < _FEWEST_WITH_SEVERAL * len(labelled.labels):
-        rows = ", ".join(str(labelled.rows[at] + 1) for at in several[:10])
+def _check_same_task(first: _File, later: _File) -> None:
+    """Stars in one file and sentiments in another must not become one set of classes."""
+    pair = (first, later)
+    one, other = ({*map(label_key, file.labelled.label_names)} for file in pair)
+    are_renamed = len({str(file.columns.label).casefold() for file in pair}) > 1
+    are_unlike = any(map(str.isalpha, "".join(one))) != any(map(str.isalpha, "".join(other)))
+    if one and other and one.isdisjoint(other) and (are_renamed or are_unlike):
+        columns = " and ".join(f"{file.columns.label[0]!r} of {file.table.name}" for file in pair)
         raise DataError(
-            f"{name}: only {len(several)} of {len(labelled.labels):,} rows have several labels "
-            f"(row {rows}). Give each one label; for a multi-label model, use a 0/1 column a label."
+            f"{columns} have no label in common. Give --label-column a column that both files "
+            "have, or give the labels the same names with --label-map."
         )
-    log.info("Multi-label: %s rows have several labels.", f"{len(several):,}")
+
+
+def _check_slips(files: list[_File], is_new_task: bool) -> None:
+    """A stray `positif, negatif` must not turn the whole task into another one."""
+    if any(len(file.columns.label) > 1 for file in files):
+        return
+    several = [_rows_with_several(file.labelled) for file in files]
+    count, total = sum(map(len, several)), sum(len(file.labelled.labels) for file in files)
+    is_likely = is_new_task and (count <= 2 or not several[0])
+    if 0 < count < total * (_LIKELY_SLIPS if is_likely else _SLIPS):
+        places = "; ".join(
+            f"{file.table.name}, row {', '.join(map(str, rows[:10]))}"
+            for file, rows in zip(files, several, strict=True)
+            if rows
+        )
+        raise DataError(
+            f"Only {count} of {total:,} rows have several labels ({places}). "
+            "Give each one label; for a multi-label model, use a 0/1 column a label."
+        )
+    if count:
+        log.info("Multi-label: %s rows have several labels.", f"{count:,}")
+
+
+def _rows_with_several(labelled: Labelled) -> list[int]:
+    rows = zip(labelled.rows, labelled.labels, strict=True) if labelled.multilabel else ()
+    return [int(row) + 1 for row, labels in rows if len(labels) > 1]

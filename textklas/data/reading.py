@@ -1,5 +1,6 @@
 """The commands' reader, for programs."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from textklas.data.source import Source
 from textklas.tables import Columns, read_labelled
+from textklas.tables.cells import JSON_TEXT
 from textklas.text.repair import repair as repair_strings
 from textklas.text.texts import Texts, to_arrow
 
@@ -37,6 +39,10 @@ def read(
     frame = rows.to_pandas(
         types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get
     )
+    for name in (field.name for field in rows.schema if field.type == JSON_TEXT):
+        frame[name] = pd.Series(
+            [cell and json.loads(cell) for cell in rows[name].to_pylist()], dtype=object
+        )
     for name in columns.text if repair else ():
         mended = repaired(Columns([name], []).texts(rows)).to_pandas()
         frame[name] = mended.where(frame[name].notna())
@@ -55,6 +61,7 @@ def read(
 
 
 def repaired(array: pa.Array) -> pa.ChunkedArray:
+    """Undo HTML, escapes and mojibake in each text."""
     texts = Texts(array)
     return pa.chunked_array(
         [to_arrow(repair_strings(texts.packed(rows))) for rows in texts.shards()]
@@ -62,6 +69,7 @@ def repaired(array: pa.Array) -> pa.ChunkedArray:
 
 
 def one_or_all(names: list[str]) -> str | list[str] | None:
+    """Give one name as itself, several as a list, and none as None."""
     return names[0] if len(names) == 1 else names or None
 
 

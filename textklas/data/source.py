@@ -1,6 +1,7 @@
 """What to read and how: the one description that every command passes to the reader."""
 
 import logging
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,10 +18,13 @@ log = logging.getLogger("textklas")
 
 @dataclass(frozen=True)
 class Source:
-    """`paths` are files, folders, corpus names or "-".
+    """Where rows come from, and what the user said about reading them.
 
-    `usual_text` is taken as the text columns if none are given and the table has them all.
-    If `lenient`, columns that were given but are absent are looked for as if none were given.
+    `paths` are files, folders, corpus names or "-". `usual_text` names the columns that a model
+    was trained on, which are taken if none are given. If `lenient`, columns that were given but
+    are absent are looked for as if none were given. If `shared`, the options are meant for
+    several files, so this one need not have a use for each. A file that unpacks to more than
+    `most_bytes` is refused.
     """
 
     paths: Sequence[str | Path]
@@ -33,9 +37,12 @@ class Source:
     header: bool | None = None
     usual_text: Sequence[str] = ()
     lenient: bool = False
+    shared: bool = False
+    most_bytes: int = sys.maxsize
 
     def of(self, *paths: str | Path) -> Self:
-        return replace(self, paths=paths)
+        """Return the same options for other files."""
+        return replace(self, paths=paths, shared=True)
 
     def official(self, part: str) -> Self | None:
         """Return one part of a named corpus's official split, if this is one that has it."""
@@ -46,6 +53,7 @@ class Source:
             self.of(corpus.files[part].fetch()),
             text_column=self.text_column or corpus.text,
             label_column=self.label_column or corpus.label,
+            shared=self.shared,
         )
 
     def open(
@@ -62,19 +70,32 @@ class Source:
             separator=self.separator,
             encoding=self.encoding,
             header=self.header,
+            most_bytes=self.most_bytes,
         )
-        usual = (
-            self.usual_text
-            if set(self.usual_text) <= set(table.columns) - {*self.label_column}
-            else ()
-        )
+        self.check_used([table])
         text, label = (
             names if not self.lenient or _has(table, names) else ()
             for names in (self.text_column, () if labels == "ignored" else self.label_column)
         )
-        columns = choose_columns(table, text=text or usual, label=label, labels=labels)
+        columns = choose_columns(
+            table, text=text, label=label, usual_text=self.usual_text, labels=labels
+        )
+        if self.label_map and labels == "optional" and not columns.label:
+            raise DataError(
+                f"--label-map has no labels to rename in {table.name}. Give --label-column."
+            )
         log.info("%s: %s; %s.", table.name, table.format, columns.describe())
         return table, columns
+
+    def check_used(self, tables: Sequence[InputTable]) -> None:
+        """Refuse a reading option that means nothing for any of the tables."""
+        for option in () if self.shared else ("sheet", "separator", "encoding", "header"):
+            given = getattr(self, option)
+            if given is not None and not any(option in table.options for table in tables):
+                raise DataError(
+                    f"--{'no-' * (given is False)}{option} has no use for {tables[0].name} "
+                    f"({tables[0].format}). Leave it out."
+                )
 
 
 def _has(table: InputTable, names: Sequence[str]) -> bool:

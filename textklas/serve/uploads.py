@@ -10,20 +10,18 @@ from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
 from typing import Any
 
-import pyarrow as pa
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from textklas.data.source import Source
-from textklas.errors import ChoiceError, TextklasError
+from textklas.errors import ChoiceError, TextklasError, TooLargeError
 from textklas.model.model import Model
 from textklas.serve.answers import Answer, Upload
-from textklas.serve.bodies import check_size, chunks
+from textklas.serve.bodies import chunks
 from textklas.serve.download import Download
 from textklas.serve.limits import Limits
 from textklas.tables import Columns, InputTable
-from textklas.tables.source import RowStream
 
 _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
 
@@ -62,21 +60,13 @@ class Uploads:
             problem: dict[str, Any] = {"detail": str(error).replace(f"{source.parent}{os.sep}", "")}
             if isinstance(error, ChoiceError):
                 problem |= {"option": error.option[2:].replace("-", "_"), "choices": error.choices}
-            return JSONResponse(problem, 422)
+            return JSONResponse(problem, 413 if isinstance(error, TooLargeError) else 422)
 
     def _open(self, source: Path, upload: Upload) -> tuple[InputTable, Columns]:
         options = upload.model_dump(include=Upload.model_fields.keys() - {"name"})
         usual = self.model.info.get("text_columns", ())
-        table, columns = Source([source], usual_text=usual, **options).open("ignored")
-        rows = RowStream(table.format, table.schema, self._bounded(table))
-        return InputTable(table.name, table.paths, rows), columns
-
-    def _bounded(self, table: InputTable) -> Iterator[pa.RecordBatch]:
-        size = 0
-        for batch in table.batches():
-            size += batch.nbytes
-            check_size(size, self.limits.unpacked_bytes, "bytes once unpacked")
-            yield batch
+        most = self.limits.unpacked_bytes
+        return Source([source], usual_text=usual, most_bytes=most, **options).open("ignored")
 
 
 @contextmanager

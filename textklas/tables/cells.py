@@ -1,11 +1,15 @@
 """Cells of any Arrow type as text or as JSON, a column at a time."""
 
 import json
+import uuid
+from collections.abc import Callable, Iterable
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.tables.arrays import concat, content, filled, literal
+from textklas.tables.arrays import concat, content, filled, literal, strings
 
 # The backslash comes first, so that the other escapes are not escaped again.
 JSON_ESCAPES = {char: json.dumps(char)[1:-1] for char in ["\\", '"', *map(chr, range(32))]}
@@ -13,8 +17,36 @@ JSON_ESCAPES = {char: json.dumps(char)[1:-1] for char in ["\\", '"', *map(chr, r
 OBJECT = r"""^\[?\{\s*(\}|["'][^"']*["']\s*:)"""
 
 
+class JsonText(pa.ExtensionType):
+    """A column of JSON values, held as they are written: objects, lists and very long numbers."""
+
+    def __init__(self) -> None:
+        super().__init__(pa.string(), "textklas.json")
+
+    def __hash__(self) -> int:
+        return hash(self.extension_name)
+
+    def __arrow_ext_serialize__(self) -> bytes:
+        return b""
+
+    @classmethod
+    def __arrow_ext_deserialize__(cls, storage: pa.DataType, serialized: bytes) -> "JsonText":
+        return cls()
+
+
+JSON_TEXT = JsonText()
+
+
 def as_text(column: pa.Array) -> pa.Array:
-    """Nulls stay null, and lists and objects become JSON."""
+    """Write each cell as text. Nulls stay null, and lists and objects become JSON."""
+    if isinstance(column, pa.ExtensionArray):
+        if column.type.extension_name.startswith("pandas."):  # Periods and intervals.
+            return _each(str, column, column.to_pandas())
+        return as_text(column.storage)
+    if column.type == pa.binary(16):
+        return _each(
+            lambda cell: str(uuid.UUID(bytes=cell or bytes(16))), column, column.to_pylist()
+        )
     if pa.types.is_dictionary(column.type):
         return as_text(column.dictionary_decode())
     if pa.types.is_nested(column.type):
@@ -26,11 +58,18 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def as_json(column: pa.Array) -> pa.Array:
+    """Write each cell as a JSON value."""
     return filled(_json(column), "null")
+
+
+def _each(write: Callable[[Any], str], column: pa.Array, cells: Iterable[Any]) -> pa.Array:
+    return strings(map(write, cells), np.array(column.is_valid().to_pylist(), bool))
 
 
 def _json(column: pa.Array) -> pa.Array:
     kind = column.type
+    if kind == JSON_TEXT:
+        return column.storage
     if pa.types.is_dictionary(kind):
         return _json(column.dictionary_decode())
     if pa.types.is_struct(kind):

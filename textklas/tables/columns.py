@@ -1,8 +1,10 @@
 """Which columns hold the text and the labels: by name first, then by content."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations, starmap
 from typing import Literal
 
 import pyarrow as pa
@@ -11,13 +13,18 @@ import pyarrow.compute as pc
 from textklas.errors import ChoiceError, DataError
 from textklas.labels import label_key
 from textklas.tables import names
-from textklas.tables.arrays import concat, filled
+from textklas.tables.arrays import concat, filled, rewritten, starts_with
 from textklas.tables.cells import OBJECT, as_text
 from textklas.tables.labels import missing_keys
 from textklas.tables.table import InputTable
 
 # Links, and cells without a letter, such as numbers and dates.
-NOT_TEXT = r"^(https?://\S+|[\d\s.,:/TZ+-]+|\w{3} \w{3} \d\d [\d:]+ \+\d+ \d+)$"
+NOT_TEXT = r"^(https?://\S+|([\d\s.,:/TZ+-]|[AP]M|GMT|UTC|WIB)+|\w{3} \w{3} \d\d [\d:]+ \+\d+ \d+)$"
+# Links, dates, versions and sentences.
+NOT_CLASS = re.compile(r"https?://|www\.|v?\d+[./:-]\d+[./:-]\d|(\S+ ){5}")
+# A text that was saved as Python prints its list of tokens: ['tidak', 'bagus'].
+TOKEN_LIST = r"""^\[(['"].*['"])?\]$"""
+JUDGED_ROWS = 50
 MOST_GUESSED_CLASSES = 50
 
 Given = str | int | Sequence[str | int]  # Names, or positions from 1.
@@ -25,13 +32,18 @@ Given = str | int | Sequence[str | int]  # Names, or positions from 1.
 
 @dataclass(frozen=True)
 class Columns:
-    """The chosen columns. `undecided` lists label columns that were equally likely."""
+    """The names of the columns that hold a table's texts and its labels.
+
+    Several text columns are joined, and several label columns each hold 0 or 1 for a class.
+    `undecided` lists columns that may hold labels, when none was clear enough to choose.
+    """
 
     text: list[str]
     label: list[str]
     undecided: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
+        """Say in words what was chosen."""
         line = f"text from {' + '.join(map(repr, self.text))}"
         if self.undecided:
             return f"{line}; for labels, give --label-column one of {_listed(self.undecided)}"
@@ -39,11 +51,25 @@ class Columns:
         return f"{line}, {kind} {_listed(self.label)}" if self.label else line
 
     def texts(self, batch: pa.RecordBatch | pa.Table) -> pa.Array:
-        parts = [filled(text_of(batch, name)) for name in self.text]
-        return parts[0] if len(parts) == 1 else concat(*parts, between=" ")
+        """Return the text of each row, which is "" where there is none."""
+        parts = [_unlisted(filled(text_of(batch, name))) for name in self.text]
+        return parts[0] if len(parts) == 1 else pc.utf8_trim(concat(*parts, between=" "), " ")
+
+
+def _unlisted(texts: pa.Array) -> pa.Array:
+    return rewritten(texts, starts_with(texts, b"["), _words_of_lists)
+
+
+def _words_of_lists(texts: pa.Array) -> pa.Array:
+    if not (are_lists := pc.match_substring_regex(texts, TOKEN_LIST)).true_count:
+        return texts
+    words = pc.replace_substring_regex(texts, r"""['"],? ['"]""", " ")
+    words = pc.replace_substring_regex(words, r"""^\[['"]?|['"]?\]$""", "")
+    return pc.if_else(are_lists, words, texts)
 
 
 def text_of(rows: pa.RecordBatch | pa.Table, name: str) -> pa.Array:
+    """Return one column with its cells as text."""
     column = rows.column(rows.schema.names.index(name))
     return as_text(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
 
@@ -53,24 +79,24 @@ def choose_columns(
     *,
     text: Given = (),
     label: Given = (),
+    usual_text: Sequence[str] = (),
     labels: Literal["required", "optional", "ignored"],
 ) -> Columns:
-    """Take the columns that are given, by name or position, and find the others."""
+    """Take the columns that are given, by name or position, and find the others.
+
+    `usual_text` names the columns that a model was trained on, which are tried first.
+    """
     text = resolve_names(table, text, "--text-column")
     label = resolve_names(table, label, "--label-column")
     if both := [name for name in text if name in label]:
         raise DataError(f"{both[0]!r} cannot be both --text-column and --label-column.")
     free = [_Column(table.sample, name) for name in table.columns if name not in text + label]
-    if not text:
-        found = next(filter(None, map(_different, _text_candidates(free))), [])
-        if len(found) != 1:
-            raise _unclear(table, found, "text")
-        text = found
+    text = text or _usual(free, usual_text) or _find_text(table, free)
     if labels == "ignored" or label:
         return Columns(text, [] if labels == "ignored" else label)
     free = [c for c in free if c.name not in text and names.OUR_OWN.isdisjoint(c.words)]
-    found, are_flags = _find_label([c for c in free if not c.holds_objects])
-    if len(found) == 1 or are_flags:
+    found, is_clear = _find_label([c for c in free if not c.holds_objects])
+    if is_clear:
         return Columns(text, found)
     if labels == "required":
         raise _unclear(table, found, "label")
@@ -87,12 +113,43 @@ class _Column:
         self.kind = sample.schema.types[sample.column_names.index(name)]
 
     @cached_property
+    def texts(self) -> pa.Array:
+        if "binary" in str(self.kind):
+            return filled(pa.nulls(len(self.sample), pa.string()))
+        return filled(text_of(self.sample, self.name))
+
+    @cached_property
+    def is_filled(self) -> pa.Array:
+        return pc.match_substring_regex(self.texts, r"\S")
+
+    @cached_property
     def cells(self) -> pa.Array:
         """The cells that are not blank."""
-        if self.kind in (pa.binary(), pa.large_binary()):
-            return pa.nulls(0, pa.string())
-        cells = text_of(self.sample, self.name)
-        return cells.filter(pc.match_substring_regex(cells, r"\S"))
+        return self.texts.filter(self.is_filled)
+
+    @cached_property
+    def first_texts(self) -> list[str]:
+        return [text[:2000] for text in _unlisted(self.texts[:JUDGED_ROWS]).to_pylist()]
+
+    @property
+    def capitals(self) -> int:
+        return sum(map(str.isupper, "".join(self.first_texts)))
+
+    def is_copy_of(self, other: "_Column") -> bool:
+        """Whether this column is the other's text after cleaning or stemming."""
+        own, theirs = (len("".join(column.first_texts)) for column in (self, other))
+        is_named, other_is = (not names.PROCESSED.isdisjoint(c.words) for c in (self, other))
+        is_plainer = self.capitals * 10 < other.capitals or (is_named and not other_is)
+        if other_is or not is_plainer or not 0.7 * own < theirs < 4 * own:
+            return False
+        pairs = zip(self.first_texts, map(str.lower, other.first_texts), strict=True)
+        # A prefix can swallow a root's first letter: "tulis" is in "menulis".
+        kept = [
+            w[len(w) > 3 :] in text
+            for copy, text in pairs
+            for w in re.findall(r"\w{3,}", copy.lower())
+        ]
+        return sum(kept) > 0.65 * len(kept)
 
     @property
     def holds_objects(self) -> bool:
@@ -102,7 +159,7 @@ class _Column:
     def length(self) -> float:
         """Words a row, or zero if most cells are not text."""
         other = pc.match_substring_regex(self.cells, f"{NOT_TEXT}|{OBJECT}").true_count
-        if pa.types.is_nested(self.kind) or other >= len(self.cells) * 0.8:
+        if other >= len(self.cells) * 0.8:
             return 0
         spaces = pc.sum(pc.count_substring(self.cells, " ")).as_py()
         return (spaces + len(self.cells)) / len(self.sample)
@@ -114,6 +171,34 @@ class _Column:
         few = len(values) <= MOST_GUESSED_CLASSES
         keys = set(map(label_key, values.to_pylist())) if few else set()
         return keys - missing_keys(keys)
+
+
+def _usual(columns: list[_Column], usual: Sequence[str]) -> list[str]:
+    """A name such as column_1 says nothing, so under it there must be running text."""
+    fitting = {c.name for c in columns if c.key != "column" or c.length >= 2}
+    return list(usual) if fitting.issuperset(usual) else []
+
+
+def _find_text(table: InputTable, columns: list[_Column]) -> list[str]:
+    found = next(filter(None, map(_different, _text_candidates(columns))), [])
+    found = list(dict.fromkeys(_original(column, columns) for column in found))
+    if len(found) == 1:  # Files that were merged may have the text under two names.
+        found += [c for c in columns if c.key in names.TEXT[1] and c.length and _apart(found[0], c)]
+    if not found or not all(starmap(_apart, combinations(found, 2))):
+        raise _unclear(table, [column.name for column in found], "text")
+    return [column.name for column in found]
+
+
+def _original(column: _Column, columns: list[_Column]) -> _Column:
+    """Cleaning loses words such as "tidak", so the text as it was written is the one to read."""
+    sources = [c for c in columns if c is not column and column.is_copy_of(c) and c.length]
+    return max(sources, key=lambda source: (source.capitals, source.length), default=column)
+
+
+def _apart(one: _Column, other: _Column) -> bool:
+    """Whether both columns are used, but never in the same row."""
+    shared = pc.and_(one.is_filled, other.is_filled).true_count
+    return bool(len(one.cells) and len(other.cells) and not shared)
 
 
 def _text_candidates(columns: list[_Column]) -> Iterator[list[_Column]]:
@@ -135,30 +220,38 @@ def _longest(columns: list[_Column]) -> list[_Column]:
 
 
 def _find_label(columns: list[_Column]) -> tuple[list[str], bool]:
-    """The likeliest columns, and whether they are flags that belong together."""
+    """Return the likeliest columns, and whether they are clearly the labels."""
     plain = [c for c in columns if not c.is_metadata]
     named = [[c for c in columns if c.key in group] for group in names.LABEL]
     for group in names.LABEL:
         named.append([c for c in plain if not group.isdisjoint(c.words) and c.classes])
     for candidates in named:
         if found := _different([c for c in candidates if len(c.cells)] or candidates):
-            return found, False
-    flags = [c for c in plain if c.classes and c.classes <= {"0", "1"}]
-    if len(flags) > 1:
-        return [c.name for c in flags], True
+            return [c.name for c in found], len(found) == 1
+    plain = [c for c in plain if c.classes and names.NOT_LABEL.isdisjoint(c.words)]
+    flags = [c for c in plain if c.classes <= {"0", "1"}]
+    sentiments = [c for c in plain if c.classes <= names.CLASSES]
+    stars = [c for c in plain if not names.STARS.isdisjoint(c.words)]
+    if (found := _different(sentiments or stars)) and len(flags) < 3:
+        return [c.name for c in found], len(found) == 1
     repeating = [c for c in plain if 1 < len(c.classes) <= max(len(c.cells) / 2, 5)]
-    sentiments = [c for c in plain if c.classes and c.classes <= names.CLASSES]
-    stars = [c for c in plain if not names.STARS.isdisjoint(c.words) and c.classes]
-    return _different(sentiments or stars or repeating), False
+    repeating = [c for c in repeating if not any(map(NOT_CLASS.match, c.classes))]
+    found = flags if len(flags) > 1 else _different(repeating)
+    # Beside an author, a few bare numbers are more often a scraper's counts than classes.
+    is_export = any(not names.AUTHOR.isdisjoint(c.words) for c in columns)
+    are_bare = all(key.isdigit() or key in ("true", "false") for c in found for key in c.classes)
+    is_doubtful = is_export and are_bare and len(flags) < 3
+    return [c.name for c in found], (len(found) == 1 or len(flags) > 1) and not is_doubtful
 
 
-def _different(columns: list[_Column]) -> list[str]:
+def _different(columns: list[_Column]) -> list[_Column]:
     """Copies of one column are no tie."""
-    copies = all(column.cells.equals(columns[0].cells) for column in columns[1:])
-    return [column.name for column in (columns[:1] if copies else columns)]
+    copies = all(column.texts.equals(columns[0].texts) for column in columns[1:])
+    return columns[:1] if copies else columns
 
 
 def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
+    """Turn names in any case, or positions from 1, into the table's own column names."""
     known = {str(position): name for position, name in enumerate(table.columns, 1)}
     known |= {name.strip().casefold(): name for name in table.columns}
     chosen = []

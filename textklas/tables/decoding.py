@@ -1,4 +1,4 @@
-"""Bytes in any encoding as numbered blocks of whole UTF-8 lines."""
+"""Bytes in any usual encoding as numbered blocks of whole UTF-8 lines."""
 
 import codecs
 from collections.abc import Iterator
@@ -12,108 +12,91 @@ from textklas.errors import DataError
 from textklas.tables.arrays import strings
 from textklas.tables.source import ByteStream
 
-# What Indonesian text is saved in. Given every code page, a detector guesses on short files.
-ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "latin-1",
-)
-DISPLAY_NAMES = {"utf-8-sig": "UTF-8", "cp1252": "Windows-1252", "iso8859-1": "Latin-1"}
+DISPLAY_NAMES = {"sloppy-windows-1252": "Windows-1252", "cp1252": "Windows-1252"}
 
 
 class Lines(NamedTuple):
-    """Whole lines of UTF-8, and the number of the first."""
+    """Whole lines of UTF-8. `number` is the line number of the first, counted from 1."""
 
     data: bytes
-    line: int
+    number: int
 
-    def line_at(self, position: int) -> int:
+    def number_at(self, position: int) -> int:
+        """Return the number of the line that holds a byte."""
         end = b"\n" if b"\n" in self.data else b"\r"
         before = np.frombuffer(self.data, np.uint8, position)
-        return self.line + int(np.count_nonzero(before == end[0]))
+        return self.number + int(np.count_nonzero(before == end[0]))
 
     def after(self, position: int) -> "Lines":
-        return Lines(self.data[position:], self.line_at(position))
+        """Return the lines from a byte onwards."""
+        return Lines(self.data[position:], self.number_at(position))
 
 
 class TextStream:
-    """A source read as text."""
+    """A `ByteStream` read as text. Without an `encoding`, ftfy tells which one it has."""
 
-    def __init__(self, source: ByteStream, encoding: str | None) -> None:
-        self.name, self.source = source.name, source
+    def __init__(self, stream: ByteStream, encoding: str | None) -> None:
+        self.name, self.stream = stream.name, stream
         self.codec = encoding and _codec(encoding)
-        self._line = 1
+        self._number = 1
 
     @property
     def encoding(self) -> str:
+        """The name to show to people."""
         codec = self.codec or "utf-8"
-        return DISPLAY_NAMES.get(codec, codec.upper())
+        return "UTF-8" if codec.startswith("utf-8") else DISPLAY_NAMES.get(codec, codec.upper())
 
     def blocks(self) -> Iterator[Lines]:
-        if self.source.is_small:  # Its last line belongs in the first block, ended or not.
+        """Yield the text about 2 MB at a time, cut at line ends."""
+        if self.stream.is_small:  # Its last line belongs in the first block, ended or not.
             yield self.whole()
             return
         pending = b""
-        for chunk in self.chunks():
+        for chunk in self._as_utf8():
             pending += chunk
             # A carriage return at the very end may be half of a line end.
             if cut := pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -2) + 1:
-                yield self.block(pending[:cut])
+                yield self._checked(pending[:cut])
                 pending = pending[cut:]
-            check_length(len(pending), f"{self.name}, line {self._line}")
+            check_length(len(pending), f"{self.name}, line {self._number}")
         if pending:
-            yield self.block(pending)
+            yield self._checked(pending)
 
     def whole(self) -> Lines:
-        return self.block(b"".join(self.chunks()))
+        """Return all of the text as one block."""
+        return self._checked(b"".join(self._as_utf8()))
 
-    def block(self, data: bytes) -> Lines:
-        """Number and check the next stretch of `chunks`."""
-        block = Lines(data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line)
+    def _checked(self, data: bytes) -> Lines:
+        block = Lines(
+            data.removeprefix(codecs.BOM_UTF8) if self._number == 1 else data, self._number
+        )
         try:
             strings([block.data]).validate(full=True)  # Several times faster than decoding.
         except ValueError:
             readable = block.data.decode(errors="surrogateescape").encode(errors="replace")
             differs = np.frombuffer(readable, np.uint8) != np.frombuffer(block.data, np.uint8)
-            raise self._undecodable(block.line_at(int(differs.argmax()))) from None
-        self._line = block.line_at(len(block.data))
+            raise self._undecodable(block.number_at(int(differs.argmax()))) from None
+        self._number = block.number_at(len(block.data))
         return block
 
-    def chunks(self) -> Iterator[bytes]:
-        """Recode to UTF-8. Plain ASCII says nothing of the encoding, so the choice waits."""
-        decoder = None
-        for chunk in chain(self.source.chunks, [b""]):
-            if not self.codec and (not chunk.isascii() or b"\0" in chunk):
-                if not chunk[-1:].isascii():  # Half a character would rule out UTF-8.
-                    chunk += next(self.source.chunks, b"")
-                self.codec = self._detect(chunk)
-            if not self.codec or self.codec in ("utf-8", "utf-8-sig"):
-                yield chunk
-                continue
-            decoder = decoder or codecs.getincrementaldecoder(self.codec)()
+    def _as_utf8(self) -> Iterator[bytes]:
+        decoder, chunks = None, self.stream.chunks
+        for chunk in chain(chunks, [b""]):
             try:
-                yield decoder.decode(chunk, final=not chunk).encode()
+                if not self.codec and not chunk.isascii():  # ASCII fits every encoding.
+                    from ftfy import guess_bytes
+
+                    # Half a character at the end would rule out UTF-8.
+                    while not chunk[-1:].isascii() and (more := next(chunks, b"")):
+                        check_length(len(chunk := chunk + more), self.name)
+                    self.codec = guess_bytes(chunk)[1]
+                if self.codec and self.encoding != "UTF-8":
+                    decoder = decoder or codecs.getincrementaldecoder(self.codec)()
+                    chunk = decoder.decode(chunk, final=not chunk).encode()
             except UnicodeError as error:
                 before = chunk[: getattr(error, "start", 0)]
-                raise self._undecodable(self._line + before.count(b"\n")) from None
-
-    def _detect(self, chunk: bytes) -> str:
-        import chardet
-
-        found = chardet.detect(
-            chunk, max_bytes=len(chunk), include_encodings=ENCODINGS, prefer_superset=True
-        )
-        if not found["encoding"]:
-            raise DataError(
-                f"{self.name} is not text, a workbook or Parquet. Save it as CSV or xlsx, "
-                "or name its encoding with --encoding."
-            )
-        return _codec(found["encoding"])
+                raise self._undecodable(self._number + before.count(b"\n")) from None
+            yield chunk
 
     def _undecodable(self, line: int) -> DataError:
         return DataError(
@@ -123,6 +106,7 @@ class TextStream:
 
 
 def check_length(size: int, place: str) -> None:
+    """Refuse a text of `size` bytes if that is past the limit."""
     if size > limits.TEXT_BYTES:
         raise DataError(
             f"{place}: a text is longer than the limit of {limits.TEXT_BYTES / 2**20:g} MB. "

@@ -23,7 +23,7 @@ class Record(NamedTuple):
 def sample(data: bytes, separator: str) -> list[Record]:
     """Split the first rows that are not empty, forgiving any fault."""
     mark = re.escape(separator.encode())
-    cell = re.compile(rb'(?:"((?:[^"]++|"")*+)"|([^%b\r\n]*+))(%b|[\r\n]+|\Z)' % (mark, mark))
+    cell = re.compile(rb'(?:"((?:[^"]++|"")*+)"|([^%b\r\n]*+))(%b|\r*\n|\r|\Z)' % (mark, mark))
     records: list[Record] = []
     cells = []
     for count, match in enumerate(cell.finditer(data)):
@@ -39,7 +39,7 @@ def sample(data: bytes, separator: str) -> list[Record]:
 
 
 def find_separator(data: bytes, suffix: str) -> str | None:
-    """None means lines of text, which may well contain commas."""
+    """Tell what separates the cells. None means lines of text, which may well contain commas."""
     declared = suffix in (".csv", ".tsv")
     scores = {mark: _score(sample(data, mark), mark, declared) for mark in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
@@ -49,12 +49,13 @@ def find_separator(data: bytes, suffix: str) -> str | None:
     return ONE_COLUMN if declared or (first and names.heads_texts(first[0].cells[0])) else None
 
 
-def parse_separator(given: str) -> str:
+def parse_separator(given: str, option: str = "--separator") -> str:
+    """Turn what the user typed, such as ";" or "tab", into one character."""
     spelt = {name.removesuffix("s"): mark for mark, name in SEPARATORS.items()}
     separator = (spelt | {r"\t": "\t", "none": ONE_COLUMN}).get(given.lower(), given)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise DataError(
-            f"--separator {given!r} cannot be used. Give one character, or one of: "
+            f"{option} {given!r} cannot be used. Give one character, or one of: "
             f"{', '.join(spelt)}, none."
         )
     return separator

@@ -1,7 +1,11 @@
 """One sheet of a workbook, read by calamine."""
 
 import io
+import re
 import zipfile
+from collections.abc import Sequence
+from functools import reduce
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,47 +20,81 @@ from python_calamine import (
 
 from textklas import limits
 from textklas.errors import ChoiceError, DataError
-from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, header_note
-from textklas.tables.source import ByteStream, ReadOptions, RowStream
+from textklas.tables.arrays import strings
+from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, first_row, header_note
+from textklas.tables.source import BATCH_ROWS, ByteStream, ReadOptions, RowStream, check_unpacked
 
-BATCH_ROWS = 10_000
+FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]{0,200}(?<!/)>')
+STATED_END = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+FREE_CELLS = 2**21  # So many cost little memory, however few of them are filled.
 
 
-def read_excel(source: ByteStream, options: ReadOptions) -> RowStream:
-    file = source.seekable()
+def read_excel(stream: ByteStream, options: ReadOptions) -> RowStream:
+    """Read the sheet that holds the table. A column of numbers or of dates keeps its type."""
+    file = stream.seekable()
     try:
-        if source.head.startswith(b"PK"):
-            _check_size(file, source.name)
+        if stream.head.startswith(b"PK"):
+            _check_size(file, stream)
         # Given a path, calamine trusts the extension.
-        stream = io.BytesIO(file.read_bytes() if isinstance(file, Path) else file.getvalue())
-        with CalamineWorkbook.from_filelike(stream) as book:
-            sheet, rows = _choose_sheet(book, options.sheet, source.name)
+        data = file.getvalue() if isinstance(file, io.BytesIO) else Path(file).read_bytes()
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            sheet, rows = _choose_sheet(book, options.sheet, stream.name)
             sheets = len(book.sheet_names)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
-            f"{source.name} cannot be read as a workbook ({error}). If it is an archive, unpack "
-            "it. Otherwise copy the data to a new xlsx file without a password."
+            f"{stream.name} cannot be read as a workbook ({error}). "
+            "Copy the data to a new xlsx file without a password."
         ) from None
-    at = find_header([list(map(_text, row)) for row in rows[:SAMPLE_ROWS]], options.header)
-    top = [""] * len(rows[0]) if at is None else list(map(_text, rows[at]))
-    body = rows if at is None else rows[at + 1 :]
-    columns = [[row[position] for row in body] for position in range(len(top))]
-    used = [n for n, cells in enumerate(columns) if top[n] or any(c != "" for c in cells)]
+    places = list(islice((at for at, row in enumerate(rows) if row), SAMPLE_ROWS))
+    sample = _sample(rows)
+    at = find_header(sample, options.header)
+    top = [""] * len(sample[0]) if at is None else sample[at]
+    body = rows if at is None else rows[places[first_row(sample, at) - 1] + 1 :]
+    # In a single column, an empty row is an empty cell. Joined sheets repeat their header.
+    header = None if at is None else rows[places[at]]
+    body = (
+        [row or [""] for row in body] if len(top) == 1 else [r for r in body if r and r != header]
+    )
+    columns = list(zip(*body, strict=True)) or [()] * len(top)
+    used = [n for n, cells in enumerate(columns) if top[n] or cells.count("") < len(cells)]
     names = column_names(None if at is None else [top[n] for n in used], len(used))
     table = pa.table([_column(columns[n]) for n in used], names)
-    notes = f", sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "")
-    return RowStream(
-        f"Excel{notes}{header_note(at)}", table.schema, iter(table.to_batches(BATCH_ROWS))
-    )
+    notes = f", sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "") + header_note(at)
+    batches = iter(table.to_batches(BATCH_ROWS))
+    return RowStream(f"Excel{notes}", table.schema, batches, ("sheet", "header"))
 
 
-def _check_size(file: Path | io.BytesIO, name: str) -> None:
+def _check_size(file: str | Path | io.BytesIO, stream: ByteStream) -> None:
+    """calamine holds every cell from a sheet's first to its last, whether filled or not."""
     with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise DataError(
-                f"{name} unpacks to more than the limit of {limits.WORKBOOK_BYTES / 2**30:g} GB. "
-                "Save the sheet as CSV."
-            )
+        size = sum(member.file_size for member in archive.infolist())
+        check_unpacked(size, min(stream.most_bytes, limits.WORKBOOK_BYTES), stream.name)
+        for member in archive.infolist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+                continue
+            allowed = max(FREE_CELLS, member.file_size)
+            with archive.open(member) as sheet:
+                xml = sheet.read(2**20)
+                stated = STATED_END.search(xml)
+                # The stated end counts cells that are only coloured, so it is just a first look.
+                if not stated or _area(*stated.groups()) > allowed:
+                    chunks = chain([xml], iter(lambda: sheet.read(2**20), b""))
+                else:
+                    chunks = chain([xml])
+                column, row = b"A", b"1"
+                for cells in filter(None, map(FILLED_CELL.findall, chunks)):
+                    column = max(column, *(cell[0] for cell in cells), key=lambda c: (len(c), c))
+                    row = max(row, *(cell[1] for cell in cells), key=int)
+            if _area(column, row) > allowed:
+                raise DataError(
+                    f"{stream.name} has a nearly empty sheet that reaches to "
+                    f"{(column + row).decode()}. Delete the stray cells far from the table "
+                    "(Ctrl+End goes there), or save the sheet as CSV."
+                )
+
+
+def _area(column: bytes, row: bytes) -> int:
+    return reduce(lambda number, letter: number * 26 + letter - 64, column, 0) * int(row)
 
 
 def _choose_sheet(
@@ -78,6 +116,9 @@ def _choose_sheet(
         raise DataError(f"{name} has no rows to read. Check the file and --sheet.")
     # A cover or notes beside the data need no question; a second table does.
     tables = [title for title, rows in found.items() if len(rows) > 1 and _is_table(rows)]
+    if len(tables) == 1:  # So does the rest of the table, on a sheet without a header.
+        width = len(_sample(found[tables[0]])[0])
+        tables = [t for t, rows in found.items() if t in tables or _continues(_sample(rows), width)]
     if len(found) > 1 and len(tables) != 1:
         listed = ", ".join(f"{title!r} ({len(rows):,} rows)" for title, rows in found.items())
         raise ChoiceError(
@@ -88,27 +129,37 @@ def _choose_sheet(
 
 
 def _is_table(rows: list[list[Any]]) -> bool:
-    sample = [list(map(_text, row)) for row in rows[:SAMPLE_ROWS]]
-    return len(rows) > 20 or find_header(sample, None) is not None
+    sample = _sample(rows)
+    return len(sample) > 20 or find_header(sample, None) is not None
+
+
+def _continues(sample: list[list[str]], width: int) -> bool:
+    full = sum(len(row) == width and all(row) for row in sample)
+    return width > 1 and full > len(sample) / 2
+
+
+def _sample(rows: list[list[Any]]) -> list[list[str]]:
+    return [list(map(_text, row)) for row in islice(filter(None, rows), SAMPLE_ROWS)]
 
 
 def _rows(book: CalamineWorkbook, title: str) -> list[list[Any]]:
-    """The rows that are not empty, with errors such as #NAME? as Excel shows them."""
+    """The rows from the first filled one to the last. An empty one is []."""
     sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-    rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
-    used = (row for row in rows if row.count("") < len(row))
-    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in used]
+    cells = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    rows = [row if row.count("") < len(row) else [] for row in cells]
+    filled = [at for at, row in enumerate(rows) if row]
+    return rows[filled[0] : filled[-1] + 1] if filled else []
 
 
-def _column(cells: list[Any]) -> pa.Array:
+def _column(cells: Sequence[Any]) -> pa.Array:
     """A column of one type keeps it; a mixed one becomes text."""
     values = [None if cell == "" else _whole(cell) for cell in cells]
-    kinds = {type(value).__name__ for value in values if value is not None}
+    kinds = {kind.__name__ for kind in set(map(type, values))} - {"NoneType"}
     if kinds in ({"int"}, {"bool"}, {"float"}, {"int", "float"}, {"date"}, {"datetime"}, {"time"}):
         return pa.array(values)
     if kinds == {"date", "datetime"}:  # calamine gives midnight as a date.
         return pa.array([v and v.isoformat() for v in values]).cast(pa.timestamp("us"))
-    return pa.array(map(_text, cells), pa.string())
+    return strings(cells if kinds == {"str"} else map(_text, cells))
 
 
 def _whole(cell: Any) -> Any:
@@ -119,4 +170,5 @@ def _whole(cell: Any) -> Any:
 
 
 def _text(cell: Any) -> str:
-    return str(_whole(cell))
+    """Errors such as #NAME? read as Excel shows them."""
+    return cell.value if isinstance(cell, CellError) else str(_whole(cell))

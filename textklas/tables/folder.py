@@ -1,48 +1,49 @@
 """A folder of .txt files: a file a text, a subfolder a class."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import pyarrow as pa
-
 from textklas.errors import DataError
-from textklas.tables.arrays import strings
 from textklas.tables.decoding import TextStream, check_length
 from textklas.tables.source import CHUNK_BYTES, ByteStream, RowStream
 
 
 def read_folder(folder: Path, encoding: str | None) -> RowStream:
-    found = (path.relative_to(folder) for path in folder.rglob("*.[tT][xX][tT]") if path.is_file())
-    visible = (file for file in found if not any(part.startswith(".") for part in file.parts))
-    files = sorted(visible, key=_natural_order)
+    """Give the columns `file` and `text`, and `label` if there are subfolders."""
+    files = list(_text_files(str(folder)))
     if not files:
         raise DataError(f"The folder {folder} has no .txt files. To read other files, name them.")
-    names = ["file", "text", "label"][: 3 if any(file.parent.name for file in files) else 2]
-    schema = pa.schema([(name, pa.string()) for name in names])
+    names = ["file", "text", "label"][: 3 if any("/" in file for file in files) else 2]
 
-    def batches() -> Iterator[pa.RecordBatch]:
+    def parts() -> Iterator[list[tuple[str | bytes, ...]]]:
         rows, size = [], 0
         for file in files:
-            text = _read(folder / file, encoding)
-            rows.append((file.as_posix(), text, "/".join(file.parent.parts)))
+            text = _read(f"{folder}/{file}", encoding)
+            rows.append((file, text, file.rpartition("/")[0])[: len(names)])
             size += len(text)
-            if size > CHUNK_BYTES or file is files[-1]:
-                columns = [strings(cells) for cells in zip(*rows, strict=True)]
-                yield pa.RecordBatch.from_arrays(columns[: len(names)], schema=schema)
+            if size > CHUNK_BYTES:
+                yield rows
                 rows, size = [], 0
+        yield rows
 
-    return RowStream("folder of text files", schema, batches())
+    return RowStream.of_texts("folder of text files", names, parts())
 
 
-def _read(path: Path, encoding: str | None) -> bytes:
+def _text_files(folder: str, prefix: str = "") -> Iterator[str]:
+    """Yield the visible files, with 2.txt before 10.txt. Strings are far faster than paths."""
+    entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    for entry in sorted(entries, key=lambda e: re.sub(r"\d+", lambda n: n[0].zfill(20), e.name)):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _text_files(entry.path, f"{prefix}{entry.name}/")
+        elif entry.name.lower().endswith(".txt") and entry.is_file():
+            yield prefix + entry.name
+
+
+def _read(path: str, encoding: str | None) -> bytes:
     data = b""
     for block in TextStream(ByteStream(path), encoding).blocks():
         data += block.data
-        check_length(len(data), str(path))
+        check_length(len(data), path)
     return data.rstrip(b"\r\n")
-
-
-def _natural_order(file: Path) -> list[str]:
-    """2.txt comes before 10.txt."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in file.parts]

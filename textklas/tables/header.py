@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import zip_longest
 from statistics import median
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from textklas.tables import names
+from textklas.tables.arrays import literal
+from textklas.tables.cells import as_text
 
 SAMPLE_ROWS = 200
 TITLE_ROWS = 20
-NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+NUMBER_OR_DATE = re.compile(r"[-+]?\d([\d\s.,:/TZ+-]|[AP]M|GMT|UTC|WI(B|TA|T))*")
 
 Row = Sequence[str]
 
@@ -35,14 +41,57 @@ def find_header(rows: Sequence[Row], header: bool | None) -> int | None:
     return first if header else None
 
 
+def first_row(rows: Sequence[Row], header: int) -> int:
+    """The index of the first row of data. Up to two rows before it may describe the columns."""
+    at = header + 1
+    while at < min(header + 3, len(rows) - 2) and _describes(rows[at], rows[at + 1 :]):
+        at += 1
+    return at
+
+
+def without_headers(batch: pa.RecordBatch, header: Row | None) -> pa.RecordBatch:
+    """Drop the rows that repeat the header, as they do in files that were joined end to end."""
+    if header is None or batch.num_columns == 1:
+        return batch
+    # The first cell is not compared, as it may have a byte order mark.
+    pairs = list(zip(header, batch.columns, strict=False))[1:]
+    same = (pc.equal(as_text(cells), literal(name)) for name, cells in pairs)
+    if (first := next(same, None)) is None or not first.true_count:
+        return batch
+    named = pc.match_substring(as_text(batch.column(0)), header[0])
+    return batch.filter(pc.invert(reduce(pc.and_, [first, named, *same])))
+
+
 def column_names(header: Row | None, width: int) -> list[str]:
+    """Return a name of its own for each column."""
     if header is None and width == 1:
         return ["text"]
     return names.distinct([*(header or ()), *[""] * width][:width])
 
 
 def header_note(at: int | None) -> str:
+    """Say what was unusual about the header, to go after the format's name."""
     return ", no header" if at is None else ", title skipped" if at else ""
+
+
+def _describes(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row holds longer names for the columns, or their types as Orange writes them."""
+    columns = list(zip_longest(row, *(other for other in below if other != row), fillvalue=""))
+    tops = [(top.strip(), rest) for top, *rest in columns if top.strip()]
+    if len(columns) == 1 or any(
+        top in rest or top.casefold() in names.CLASSES for top, rest in tops
+    ):
+        return False
+    if names.TYPES.issuperset(top for top, _ in tops):
+        return True
+    # A word where the rest of a column has numbers, or at least two usual names.
+    numeric = [
+        top for top, rest in tops if len(rest) > 4 and all(map(NUMBER_OR_DATE.fullmatch, rest))
+    ]
+    if any(any(map(str.isdigit, top)) for top in numeric):
+        return False
+    usual = sum(names.is_usual(top) for top, _ in tops)
+    return usual + len(numeric) >= 2 and usual >= (1 if numeric else len(tops))
 
 
 def _named_later(rows: Sequence[Row], at: int) -> bool:
@@ -58,7 +107,9 @@ def _evidence(row: Row, below: Sequence[Row]) -> float:
     body = [other for other in below if other != row]  # Joined files repeat their header.
     columns = list(zip_longest(row, *body, fillvalue=""))
     votes = [_vote(top, [cell for cell in rest if cell]) for top, *rest in columns if top]
-    return sum(votes) if len(row) > 1 else 2 * names.heads_texts(row[0])
+    return (
+        sum(votes) if len(row) > 1 else 2 * (names.heads_texts(row[0]) or names.is_question(row[0]))
+    )
 
 
 def _vote(top: str, cells: list[str]) -> float:
@@ -68,6 +119,8 @@ def _vote(top: str, cells: list[str]) -> float:
         # Above single words, "berita" or "keluhan" may be just another class.
         doubtful = top.casefold() in names.GENRES and cells and " " not in "".join(cells)
         return 1 if doubtful else 3
+    if names.is_question(top):
+        return 1
     if top in cells or NUMBER_OR_DATE.fullmatch(top):
         return -2
     if not cells:
@@ -79,5 +132,5 @@ def _vote(top: str, cells: list[str]) -> float:
     if len({cell.casefold() for cell in cells}) <= len(cells) / 2:
         return 1
     if median(cell.count(" ") for cell in cells) >= 1:
-        return 0.5 if top.count(" ") < 2 or top.endswith("?") else -1
+        return 0.5 if top.count(" ") < 2 else -1
     return 0

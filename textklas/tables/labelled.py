@@ -32,7 +32,10 @@ RowLabels = list[list[str] | None]  # None is a row that nobody labelled.
 
 @dataclass(frozen=True)
 class Labelled:
-    """Texts with their labels: a name each, or a list of names each if `multilabel`."""
+    """Texts with their labels: a name each, or a list of names each if `multilabel`.
+
+    Rows without a text or a label are left out, and counted.
+    """
 
     texts: pa.Array
     labels: list[Any]
@@ -57,9 +60,6 @@ def read_labelled(
             values += filled(text_of(batch, name)).to_pylist()
     texts = pa.concat_arrays(chunks)
     blank = pc.match_substring_regex(texts, r"^[\s\pZ]*$").to_pylist()
-    # Files that were joined end to end repeat their header, which is no example.
-    for row in pc.indices_nonzero(pc.starts_with(texts, columns.text[0])).to_pylist():
-        blank[row] |= all(values[row] == name for name, values in cells.items())
 
     flags = list(cells) if len(cells) > 1 else []
     first = cells[columns.label[0]]

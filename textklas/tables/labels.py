@@ -11,7 +11,27 @@ from textklas.errors import DataError
 from textklas.labels import label_key
 
 NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?")
-PLACEHOLDERS = frozenset(["", "-", "?", "null", "n/a"])  # What people and databases put there.
+# What people, R, databases and Excel put where a value is missing.
+PLACEHOLDERS = frozenset(
+    [
+        "",
+        *[
+            "-",
+            "?",
+            "null",
+            "n/a",
+            "na",
+            "\\n",
+            "#ref!",
+            "#value!",
+            "#name?",
+            "#div/0!",
+            "#num!",
+            "#null!",
+            "#error!",
+        ],
+    ]
+)
 LONGEST_LIST = 10_000
 
 LabelMap = str | Mapping[Any, Any]

@@ -1,21 +1,24 @@
 """One text a line, with or without fastText's labels."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textklas.tables import names
 from textklas.tables.arrays import concat, literal, strings
 from textklas.tables.decoding import Lines
 from textklas.tables.source import RowStream
 
+LABEL = re.compile(rb"__label__[^;,|]+")
 LABELS = r"(?:__label__[^\s\pZ]+[\s\pZ]*)*"
 LABELLED_LINE = rf"^\s*(?P<before>{LABELS})(?P<text>.*?)\s*(?P<after>{LABELS})$"
 
 
 def read_lines(blocks: Iterable[Lines], header: bool | None) -> RowStream:
-    """Blank lines are rows too, so that the output lines up with the input."""
+    """Read a text a line. Blank lines are rows too, so that the output lines up with the input."""
     columns = _lines(blocks)
     name, first = "text", next(columns, strings([]))
     if header and len(first):
@@ -23,19 +26,22 @@ def read_lines(blocks: Iterable[Lines], header: bool | None) -> RowStream:
     schema = pa.schema([(name, pa.string())])
     arrays = chain([first], columns)
     batches = (pa.RecordBatch.from_arrays([array], schema=schema) for array in arrays)
-    return RowStream("one text a line", schema, batches)
+    return RowStream("one text a line", schema, batches, ("separator", "encoding", "header"))
 
 
 def is_fasttext(head: bytes) -> bool:
-    lines = [line.split() for line in head[:100_000].splitlines()[:20] if line.strip()]
-    ends = [(words[0], words[-1]) for words in lines]
-    return sum(any(w.startswith(b"__label__") for w in pair) for pair in ends) > len(ends) / 2
+    """Whether most lines start or end with a label, and no separator or header makes it a table."""
+    lines = [line.split() for line in head[:100_000].splitlines()[:20] if line.split()]
+    marked = [any(map(LABEL.fullmatch, (words[0], words[-1]))) for words in lines]
+    has_header = bool(lines) and all(names.is_usual(w.decode(errors="ignore")) for w in lines[0])
+    return sum(marked) > len(marked) / 2 and (marked[0] or not has_header)
 
 
 def read_fasttext(blocks: Iterable[Lines]) -> RowStream:
+    """Read lines such as "__label__positif bagus" as the columns `text` and `label`."""
     schema = pa.schema([("text", pa.string()), ("label", pa.string())])
     batches = (pa.RecordBatch.from_arrays(_split(lines), schema=schema) for lines in _lines(blocks))
-    return RowStream("fastText lines", schema, batches)
+    return RowStream("fastText lines", schema, batches, ("encoding",))
 
 
 def _split(lines: pa.Array) -> list[pa.Array]:

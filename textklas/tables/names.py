@@ -29,12 +29,40 @@ OUR_OWN = _group("predicted confidence")
 METADATA = _group(
     "id no nomor index url link user username author nama name akun account date tanggal waktu "
     "time timestamp created at lang language bahasa location lokasi source sumber count jumlah "
-    "total likes reply balasan version versi file is verified retweet retweeted favorited split"
+    "total likes reply balasan version versi file is verified retweet retweeted favorited split "
+    "cap parent owner pemilik penjual seller developer response"
 )
+# A name with one of these words may head few repeated values, but they are not classes.
+NOT_LABEL = _group(
+    "like suka disukai dislikes love votes upvotes helpful views shares replies followers pinned "
+    "hearted edited truncated protected sensitive has ada anonim anonymous foto photo build video "
+    "keyword query kunci kota city provinsi country negara device platform year tahun month bulan"
+)
+# A name with one of these words says who wrote a post, as a scraper's export does.
+AUTHOR = _group("user username author akun account nickname screen reviewer pengguna")
+# A name with one of these words heads a copy of the text that has been worked on.
+PROCESSED = _group(
+    "clean cleaned cleaning cleansing bersih stem stemmed stemming token tokens tokenized "
+    "tokenizing normalized normalisasi folding stopword stopwords filtering preprocessing processed"
+)
+# JSON keys above a list of posts, and above lists that lie beside the posts.
+POSTS = _group(
+    "replies reply balasan comments komentar children answers thread edges data items results "
+    "reviews ulasan tweets statuses posts messages records rows"
+)
+BESIDE_POSTS = _group("errors error warnings users hashtags urls media fields")
+# The second and third rows of Orange's header.
+TYPES = _group("string text discrete continuous time s d c t meta class weight ignore m i w")
 OTHER = _group("title judul headline description deskripsi")
 USUAL = frozenset().union(*TEXT, *LABEL, STARS, OUR_OWN, METADATA, OTHER)
 # A row that holds one of these is data, however much the rest of it looks like a header.
 CLASSES = _group("positif negatif netral positive negative neutral pos neg")
+PROSE = re.compile(r"[A-Za-z]{2}[,.!?]? [a-z]{2}")  # Names and dates have no such pair of words.
+QUESTION = re.compile(
+    r"(\d+\. )?(bagaimana|apa|apakah|menurut|seberapa|mengapa|ceritakan|tuliskan|jelaskan|berikan"
+    r"|sebutkan|saran|kritik|what|how|why|please)\b.*\b(anda|saudara|kamu|bapak/ibu|your?)\b",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def words(name: str) -> list[str]:
@@ -56,6 +84,11 @@ def is_usual(name: str, known: frozenset[str] = USUAL) -> bool:
 def heads_texts(name: str) -> bool:
     """Whether a lone cell is the header of a list of texts, and not the first of them."""
     return is_usual(name, OTHER.union(*TEXT, *LABEL))
+
+
+def is_question(name: str) -> bool:
+    """Whether a cell is what a form asks, which heads the column of its answers."""
+    return bool(QUESTION.match(name[:500])) and not name[0].islower()
 
 
 def distinct(names: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@ Arrow's parser forgives a stray quote by merging rows and dropping characters, s
 quoting is checked first. This also tells where a block can be cut between rows.
 """
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -18,19 +19,22 @@ class Quotes(NamedTuple):
 
     @property
     def unclosed(self) -> bool:
+        """Whether the block ends within a cell."""
         return len(self.opens) > len(self.closes)
 
     def outside(self, positions: np.ndarray) -> np.ndarray:
+        """Tell which positions are in no quoted cell."""
         return self.opens.searchsorted(positions) == self.closes.searchsorted(positions)
 
-    def row_ends(self, data: bytes) -> np.ndarray:
-        """The position after each line break that is not within a cell."""
-        chars = np.frombuffer(data, np.uint8)
-        breaks = np.flatnonzero((chars == ord("\n")) | (chars == ord("\r")))
-        return breaks[self.outside(breaks)] + 1
+    def cells_at(self, positions: np.ndarray) -> list[slice]:
+        """Return the quoted cells that hold any of the positions."""
+        cells = np.unique(self.opens.searchsorted(positions[~self.outside(positions)]) - 1)
+        ends = np.append(self.closes, sys.maxsize - 1)[cells] + 1
+        return list(map(slice, self.opens[cells].tolist(), ends.tolist()))
 
 
 def find_quotes(data: bytes, separator: str) -> Quotes:
+    """Find the quoted cells of a block that starts at the start of a row."""
     chars = np.frombuffer(data, np.uint8)
     marks = np.flatnonzero(chars == ord('"'))
     firsts = marks[np.diff(marks, prepend=-2) > 1]
@@ -50,6 +54,3 @@ def find_quotes(data: bytes, separator: str) -> Quotes:
     closing = (opening | was_inside) & ~inside
     opens = firsts[opening]
     return Quotes(opens, lasts[closing], opens[: closing.sum()][~at_end[closing]])
-
-
-NO_QUOTES = find_quotes(b"", ",")

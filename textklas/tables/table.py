@@ -1,8 +1,11 @@
 """One or more sources as one stream of rows."""
 
+import sys
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,14 +18,19 @@ from textklas.files import matching
 from textklas.tables.cells import as_text
 from textklas.tables.decoding import check_length
 from textklas.tables.formats import open_rows
-from textklas.tables.source import ReadOptions, RowStream, display_name
+from textklas.tables.source import ReadOptions, RowStream, check_unpacked, display_name
 
 
 class InputTable:
-    """Opened rows. `sample` is the first batch; a table without rows has one empty batch."""
+    """The rows of one or more files, ready to be read once from start to end.
+
+    `sample` is the first batch of rows, for choosing columns. A table without rows has one
+    empty batch. `options` names the reading options that its formats have a use for.
+    """
 
     def __init__(self, name: str, paths: list[Path], rows: RowStream) -> None:
         self.name, self.paths, self.format, self.schema = name, paths, rows.format, rows.schema
+        self.options = rows.options
         self.columns: list[str] = rows.schema.names
         batches = (batch for batch in rows.batches if batch.num_rows)
         first = next(batches, None)
@@ -53,13 +61,14 @@ def open_table(
     separator: str | None = None,
     encoding: str | None = None,
     header: bool | None = None,
+    most_bytes: int = sys.maxsize,
 ) -> InputTable:
     """Open files, folders or "-" (standard input). Several are joined by column name."""
     given = [sources] if isinstance(sources, str | Path) else list(sources)
     paths = [path if str(path) != "-" else "-" for path in expand_paths(given)]
     if not paths:
         raise DataError("There is nothing to read. Name a file, or - for standard input.")
-    options = ReadOptions(sheet, separator, encoding, header)
+    options = ReadOptions(sheet, separator, encoding, header, most_bytes)
     rows = _open(paths[0], options) if len(paths) == 1 else _join(paths, options)
     name = display_name(paths[0]) + (f" and {len(paths) - 1} more" if paths[1:] else "")
     return InputTable(name, [Path(path) for path in paths if path != "-"], rows)
@@ -81,18 +90,20 @@ def _no_file(name: str) -> DataError:
 
 def _open(path: str | Path, options: ReadOptions) -> RowStream:
     name = display_name(path)
-    with _explained(name):
+    with explained(name):
         rows = open_rows(path, options)
     if not rows.schema.names:
         raise DataError(f"{name} is empty. Give a file with at least one text.")
 
     def checked() -> Iterator[pa.RecordBatch]:
-        with _explained(name):
+        with explained(name):
+            size = 0
             for batch in rows.batches:
+                check_unpacked(size := size + batch.nbytes, options.most_bytes, name)
                 _check_lengths(batch, name)
                 yield batch
 
-    return RowStream(rows.format, rows.schema, checked())
+    return replace(rows, batches=checked())
 
 
 def _check_lengths(batch: pa.RecordBatch, name: str) -> None:
@@ -104,14 +115,24 @@ def _check_lengths(batch: pa.RecordBatch, name: str) -> None:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
+    """Turn a failure to read the file `name` into a message with its remedy."""
     try:
         yield
     except FileNotFoundError:
         raise _no_file(name) from None
+    except RecursionError:
+        raise DataError(f"{name} is nested too deeply. Flatten it.") from None
     except MemoryError:
         raise DataError(f"{name} does not fit in memory. Save it as CSV or split it.") from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        zlib.error,
+        zipfile.BadZipFile,
+        NotImplementedError,
+        pa.ArrowException,
+    ) as error:
         if reason := getattr(error, "strerror", None):
             raise DataError(f"Cannot read {name}: {reason}.") from None
         raise DataError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
@@ -119,13 +140,14 @@ def _explained(name: str) -> Iterator[None]:
 
 def _join(paths: list[str | Path], options: ReadOptions) -> RowStream:
     # Files are opened twice, so that only one at a time is held. A pipe cannot be.
-    pipes, schemas, formats = {}, [], []
+    pipes, schemas, formats, used = {}, [], [], set[str]()
     for path in paths:
         rows = _open(path, options)
         if path == "-" or not (Path(path).is_file() or Path(path).is_dir()):
             pipes[path] = rows
         schemas.append(rows.schema)
         formats.append(rows.format)
+        used.update(rows.options)
     orders = [_order(schema, schemas[0], path) for schema, path in zip(schemas, paths, strict=True)]
     kinds = zip(
         *([s.types[at] for at in order] for s, order in zip(schemas, orders, strict=True)),
@@ -139,7 +161,7 @@ def _join(paths: list[str | Path], options: ReadOptions) -> RowStream:
                 columns = map(_convert, batch.select(order).columns, schema.types)
                 yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
 
-    return RowStream("; ".join(dict.fromkeys(formats)), schema, batches())
+    return RowStream("; ".join(dict.fromkeys(formats)), schema, batches(), used)
 
 
 def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:
@@ -161,4 +183,6 @@ def _common_type(kinds: Sequence[pa.DataType]) -> pa.DataType:
 
 
 def _convert(column: pa.Array, kind: pa.DataType) -> pa.Array:
+    if column.type == kind:
+        return column
     return as_text(column) if kind == pa.string() else column.cast(kind)

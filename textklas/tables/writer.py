@@ -12,9 +12,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from textklas.errors import DataError
-from textklas.files import atomic_path, check_writable
+from textklas.files import atomic_path, check_standard_output, check_writable
 from textklas.tables.arrays import concat, content, filled, strings
 from textklas.tables.cells import as_json, as_text
+from textklas.tables.dialect import SEPARATORS, parse_separator
 from textklas.tables.formulas import guard
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl")
@@ -42,6 +43,7 @@ class Writer:
             raise DataError(f"A column cannot be text ({error}). Write .parquet instead.") from None
 
     def write(self, batch: pa.RecordBatch | Encoded) -> None:
+        """Add rows to the end of the output."""
         schema, data = batch if isinstance(batch, Encoded) else self.encode(batch)
         if not self._started:
             self._start(schema)
@@ -67,10 +69,13 @@ class _Text(Writer):
 class _Delimited(_Text):
     def __init__(self, sink: Any, separator: str) -> None:
         super().__init__(sink)
+        self._separator = separator
         self._options = csv.WriteOptions(include_header=False, delimiter=separator)
 
     def _encode(self, batch: pa.RecordBatch) -> pa.Buffer:
-        columns = [c if _is_number(c.type) else guard(as_text(c)) for c in batch.columns]
+        columns = [
+            c if _is_number(c.type) else guard(as_text(c), self._separator) for c in batch.columns
+        ]
         if len(columns) == 1:  # A lone null would be a blank line, which readers skip.
             columns = [filled(as_text(columns[0]))]
         out = pa.BufferOutputStream()
@@ -103,23 +108,46 @@ class _Parquet(Writer):
 
 @contextmanager
 def open_writer(
-    target: str | Path | None, *, inputs: Sequence[Path] = (), json: bool = False
+    target: str | Path | None,
+    *,
+    inputs: Sequence[Path] = (),
+    json: bool = False,
+    separator: str | None = None,
 ) -> Iterator[Writer]:
-    """The extension sets the format; None or "-" is standard output, as CSV or JSON Lines."""
-    if target is None or str(target) == "-":
-        sys.stdout.flush()
-        yield _JsonLines(sys.stdout.buffer) if json else _Delimited(sys.stdout.buffer, ",")
-        return
-    target = Path(target)
-    check_writable(target, inputs)
-    suffix = next((suffix for suffix in SUFFIXES if target.name.lower().endswith(suffix)), None)
-    if suffix is None:
+    """Open a file for rows, in the format of its extension. It appears only once it is complete.
+
+    None or "-" is standard output, as CSV or with `json` as JSON Lines. `separator` is for CSV.
+    No file in `inputs` is ever overwritten.
+    """
+    target = None if str(target) == "-" else target
+    name = str(target or (".jsonl" if json else ".csv")).lower()
+    suffix = next((suffix for suffix in SUFFIXES if name.endswith(suffix)), "")
+    if target:
+        check_writable(Path(target), inputs)
+    if not suffix:
         raise DataError(f"Cannot tell the format of {target}. End it with {', '.join(SUFFIXES)}.")
-    with _writing(target) as path, ExitStack() as stack:
-        yield _open(path, suffix, stack)
+    if json and not suffix.startswith(".jsonl"):
+        raise DataError(
+            f"--json does not go with -o {target}. Leave it out, or write a .jsonl file."
+        )
+    if separator and not suffix.startswith(".csv"):
+        raise DataError("--output-separator is for CSV. Leave it out, or write a .csv file.")
+    separator = parse_separator(
+        separator or ("tab" if "tsv" in suffix else ","), "--output-separator"
+    )
+    if separator not in SEPARATORS:
+        raise DataError("Give --output-separator a comma, a semicolon, a bar or tab.")
+    if target is None:
+        check_standard_output(inputs)
+        sys.stdout.flush()
+        yield _JsonLines(sys.stdout.buffer) if json else _Delimited(sys.stdout.buffer, separator)
+        return
+    with _writing(Path(target)) as path, ExitStack() as stack:
+        yield _open(path, suffix, separator, stack)
 
 
 def write_workbook(target: str | Path, sheets: Mapping[str, pa.Table]) -> None:
+    """Write an xlsx file with one sheet for each name and table."""
     from textklas.tables.xlsx import Sheet, open_book
 
     with _writing(Path(target)) as path, open_book(path) as book:
@@ -127,7 +155,7 @@ def write_workbook(target: str | Path, sheets: Mapping[str, pa.Table]) -> None:
             Sheet(book, title).write(table)
 
 
-def _open(path: Path, suffix: str, stack: ExitStack) -> Writer:
+def _open(path: Path, suffix: str, separator: str, stack: ExitStack) -> Writer:
     if suffix == ".parquet":
         return _Parquet(path, stack)
     if suffix == ".xlsx":
@@ -140,7 +168,7 @@ def _open(path: Path, suffix: str, stack: ExitStack) -> Writer:
     if suffix.startswith(".jsonl"):
         return _JsonLines(sink)
     sink.write(codecs.BOM_UTF8)  # Without it Excel reads Windows-1252 and garbles emoji.
-    return _Delimited(sink, "\t" if suffix.startswith(".tsv") else ",")
+    return _Delimited(sink, separator)
 
 
 @contextmanager

@@ -12,11 +12,11 @@ import pyarrow as pa
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError, FileSizeError, XlsxInputError
 
+from textklas import limits
 from textklas.errors import DataError
 from textklas.tables.cells import as_text
 
 MOST_ROWS = 1_048_576
-MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767
 EXACT_BELOW = 10**15  # Excel keeps 15 digits.
 REMEDY = "Write .csv or .parquet instead."
@@ -24,6 +24,7 @@ REMEDY = "Write .csv or .parquet instead."
 
 @contextmanager
 def open_book(path: Path) -> Iterator[xlsxwriter.Workbook]:
+    """Start a workbook that keeps only its current row in memory."""
     with TemporaryDirectory(prefix="textklas-") as scratch:
         options = {"constant_memory": True, "tmpdir": scratch}
         book = xlsxwriter.Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"})
@@ -52,9 +53,10 @@ class Sheet:
         self.row = 0
 
     def write(self, batch: pa.RecordBatch | pa.Table) -> None:
-        if max(self.row, 1) + batch.num_rows > MOST_ROWS or batch.num_columns > MOST_COLUMNS:
+        """Add rows. The first call also writes the header."""
+        if max(self.row, 1) + batch.num_rows > MOST_ROWS or batch.num_columns > limits.COLUMNS:
             raise DataError(
-                f"A sheet holds {MOST_ROWS - 1:,} rows and {MOST_COLUMNS:,} columns, and the "
+                f"A sheet holds {MOST_ROWS - 1:,} rows and {limits.COLUMNS:,} columns, and the "
                 f"result has more. {REMEDY}"
             )
         columns = [_values(column) for column in batch.columns]

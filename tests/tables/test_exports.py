@@ -1,0 +1,171 @@
+"""The ways in which scrapers, chats and word lists vary."""
+
+import gzip
+import json
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from textklas.errors import DataError, TooLargeError
+from textklas.tables import choose_columns, open_table, source
+from textklas.wordlists import read_slang, read_words
+
+A, B, C = "kopinya enak sekali", "antreannya lama banget", "setuju dengan ini"
+
+
+def texts(path):
+    table = open_table(path)
+    return choose_columns(table, labels="ignored").texts(table.read()).to_pylist()
+
+
+def youtube(text):
+    return {"id": "1", "snippet": {"textDisplay": text, "textOriginal": text}}
+
+
+def reddit(text, replies=""):
+    return {"kind": "t1", "data": {"body": text, "replies": replies}}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        [{"text": A, "replies": [{"text": B, "replies": [{"text": C}]}]}],
+        [{"text": A, "replies": [B, C], "hashtags": [{"text": "kopi"}]}],
+        [{"comment": A, "reply_comment": [{"comment": B}]}, {"comment": C, "reply_comment": None}],
+        [
+            {
+                "snippet": {"topLevelComment": youtube(A)},
+                "replies": {"comments": [youtube(B), youtube(C)]},
+            }
+        ],
+        {"data": {"media": {"edges": [{"node": {"text": text}} for text in (A, B, C)]}}},
+        {"data": {"children": [reddit(A, {"data": {"children": [reddit(B)]}}), reddit(C)]}},
+        [{"name": "Kopi Senja", "reviews": [{"text": A}, {"text": B}]}, {"reviews": [{"text": C}]}],
+        [{"caption": "video baru kami", "comments": [{"comment": text} for text in (A, B, C)]}],
+        {"message": "data berhasil diambil", "data": [{"ujaran": text} for text in (A, B, C)]},
+        {"data": [{"text": t} for t in (A, B, C)], "includes": {"tweets": [{"text": "lain"}]}},
+        {"x1": {"text": A}, "x2": {"text": B}, "x3": {"text": C}},
+        {"v1": [{"text": A}], "v2": [{"text": B}, {"text": C}]},
+        {"positif": [A], "negatif": [B], "netral": [C]},
+        [[{"text": A}, {"text": B}], [{"text": C}]],
+        [{"tweet": {"full_text": text}} for text in (A, B, C)],
+        [{"full_text": A}, {"text": B}, {"text": C}],
+        [{"tweet": text.split()} for text in (A, B, C)],
+    ],
+)
+def test_nested_json(saved, document):
+    assert texts(saved(json.dumps(document, indent=1), "a.json")) == [A, B, C]
+
+
+def test_pages_of_results_a_line(saved):
+    pages = [{"data": [{"text": A}, {"text": B}], "meta": {"n": 2}}, {"data": [{"text": C}]}]
+    assert texts(saved("\n".join(map(json.dumps, pages)), "a.jsonl")) == [A, B, C]
+
+
+def test_cut_retweet_is_whole(saved):
+    original = {"text": "kopinya en… https://t.co/x", "extended_tweet": {"full_text": A}}
+    row = {"text": "RT @a: kopinya…", "retweeted_status": original}
+    assert texts(saved(json.dumps(row), "a.jsonl")) == [f"RT @a: {A}"]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "date"),
+    [
+        ("3/14/24, 8:15\u202fPM - ", "3/14/24 8:15 PM"),
+        ("14/03/2024, 20:15 - ", "14/03/2024 20:15"),
+        ("\u200e[14/03/24, 20.15.01] ", "14/03/24 20:15:01"),
+    ],
+)
+def test_chat(saved, monkeypatch, stamp, date):
+    monkeypatch.setattr(source, "CHUNK_BYTES", 160)
+    lines = [
+        f"+62 812-0000: {A}\r\n{B}",
+        "Ani: <Media omitted>",
+        'Ani renamed it "a: b"',
+        f"Ani: {C}",
+    ]
+    path = saved("".join(f"{stamp}{line}\r\n" for line in lines * 2), "chat.txt")
+    rows = [(date, "+62 812-0000", f"{A}\n{B}"), (date, "Ani", C)] * 2
+    assert [tuple(row.values()) for row in open_table(path).read().to_pylist()] == rows
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("9,enak sekali,positif,negatif", "expected 3 cells but found 4"),
+        ("9,enak sekali,positif,cek", "found 4"),
+    ],
+)
+def test_a_spare_cell_is_not_taken_into_the_text(saved, row, message):
+    with pytest.raises(DataError, match=message):
+        texts(saved(f"id,teks,label\n1,{A},positif\n2,{B},negatif\n{row}\n"))
+
+
+def test_lines_of_one_text_may_each_have_a_comma(saved):
+    text = "halo, apa kabar\nbaik, terima kasih\nsama-sama"
+    assert texts(saved(f'teks,label\n"{text}",positif\n{B},negatif\n')) == [text, B]
+
+
+def test_loose_quotes_in_a_text_of_several_lines(saved):
+    text = 'katanya "gratis" lho,\nternyata bayar'
+    assert texts(saved(f'id,teks,n\n1,"{A}",0\n2,"{text}",3\n3,"{B}",1\n')) == [A, text, B]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "kata_baku;kata_tidak_baku\ntidak;gk\nmalas gerak;mager\n",
+        "gk,tidak,1\nmager,malas gerak,0\n",
+        "1\tgk\ttidak\n2\tmager\tmalas gerak\n3\tgk\ttidak\n",
+        "# kamus\ngk:tidak\nmager malas gerak\n",
+        "gk,tidak\nmager,malas,gerak\n",
+        "{'gk': 'tidak',\n'mager': 'malas gerak',}",
+        '[{"slang": "gk", "formal": "tidak"}, {"formal": "malas gerak", "slang": "mager"}]',
+        '{"kamus": [["gk", "tidak"], ["mager", "malas gerak"]]}',
+        "gk\ttidak\r\nmager\tmalas gerak".encode("utf-16"),
+    ],
+)
+def test_slang_files(saved, content):
+    assert read_slang(saved(content)) == {"gk": "tidak", "mager": "malas gerak"}
+
+
+@pytest.mark.parametrize("content", ['["dan", "yg"]', "stopwords\ndan\nyg", "dan, yg # umum"])
+def test_word_files(saved, content):
+    assert read_words(saved(content)) == ["dan", "yg"]
+
+
+def test_archive_gives_its_one_table(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        for name in ("a/data.csv", "__MACOSX/a/._data.csv", "a/foto.jpg"):
+            archive.writestr(name, f"teks\n{A}\n")
+    assert texts(path) == [A]
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("b.csv", "")
+    with pytest.raises(DataError, match=r"2 files.*Unpack"):
+        texts(path)
+
+
+@pytest.mark.parametrize("name", ["a.json.gz", "a.zip"])
+def test_packed_json_is_measured_before_it_is_held(saved, monkeypatch, name):
+    monkeypatch.setattr(source, "CHUNK_BYTES", 64)
+    monkeypatch.delattr("textklas.tables.decoding.TextStream.whole")
+    path = saved(gzip.compress(data := json.dumps([A] * 100).encode()), name)
+    if name == "a.zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("a.json", data)
+    with pytest.raises(TooLargeError, match="1,000 bytes"):
+        open_table(path, most_bytes=1_000)
+
+
+@pytest.mark.parametrize("stray", ["x", None])
+def test_far_cell_of_a_workbook_is_named_unless_it_is_empty(tmp_path, stray):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["teks", A])
+        sheet.write("CQ1000000", stray, book.add_format({"bold": True}))
+    if stray:
+        with pytest.raises(DataError, match="CQ1000000"):
+            texts(path)
+    else:
+        assert texts(path) == [A]

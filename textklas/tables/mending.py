@@ -1,0 +1,198 @@
+"""CSV rows that were written without proper quoting.
+
+Scrapers that join strings leave separators and quotes loose in the text. The other columns
+are regular, though. So in a faulty row they are matched first, and the text is what is left.
+"""
+
+import re
+from functools import cached_property
+
+from textklas.errors import DataError
+from textklas.tables import names
+from textklas.tables.decoding import Lines
+
+WRAPPED = (
+    "It looks as if Excel put each whole line in one cell and saved that. Use the original "
+    "file, or split the cells with Data > Text to Columns."
+)
+QUOTED = rb'"(?:[^"]++|"")*+"'
+ROW_END = rb"(?P<end>\r*\n|\r|\Z)"
+NUMBER_OR_DATE = r"[-+]?\d[\d .:/TZ+-]*"
+LONGEST_MENDED = 10_000  # Bytes of a text with both loose quotes and line breaks.
+
+
+class RowPattern:
+    """What the rows of one file look like, learnt from its first ones.
+
+    `rows` are those with the right number of cells, and `head` is the bytes that they came from.
+    """
+
+    def __init__(
+        self, file: str, separator: str, width: int, rows: list[list[str]], head: bytes
+    ) -> None:
+        self.file, self.separator, self.width, self._head = file, separator, width, head
+        self._mark = re.escape(separator.encode())
+        self._columns = [[row[at] for row in rows] for at in range(width)]
+
+    def joins_rows(self, cell: bytes) -> bool:
+        """Whether a quoted cell holds the end of one row and the start of the next."""
+        return self._tells_rows_apart and self._seam.search(cell) is not None
+
+    def mend(self, block: Lines, *, is_last: bool) -> tuple[bytes, int]:
+        """Return sound CSV, and where it stopped: the rest needs the next block."""
+        data, at, rows = block.data, 0, []
+        while at < len(data):
+            if (row := self._sound.match(data, at)) and not self._spans_rows(row[0]):
+                rows.append(row[0])
+            elif row := self._blank.match(data, at):
+                pass
+            elif not is_last and self._open.match(data, at) and not self._spans_rows(data[at:]):
+                break
+            elif row := self._loose_row(data, at):
+                cells = [row[f"c{column}"] for column in range(self.width)]
+                rows.append(self.separator.encode().join(map(self._quoted, cells)) + b"\n")
+            elif (
+                not is_last
+                and b'"' in data[at : at + LONGEST_MENDED]
+                and len(data) - at < LONGEST_MENDED
+            ):
+                break
+            else:
+                raise self._fault(block.after(at))
+            at = row.end()
+        return b"".join(rows), at
+
+    def _spans_rows(self, row: bytes) -> bool:
+        return self.joins_rows(row.rstrip(b"\r\n"))
+
+    def _loose_row(self, data: bytes, at: int) -> re.Match[bytes] | None:
+        text = f"c{self._text}"
+        row = self._in_quotes.match(data, at) if self._quotes_texts else None
+        if row and not self._seam.search(row[text]) and row[text].count(b'"') > 2:
+            return row
+        if not (row := self._on_one_line.match(data, at)):
+            return None
+        if self._quotes_texts and row[text].startswith(b'"') and row[text].count(b'"') % 2:
+            return None
+        return (
+            row if self.separator.encode() not in row[text] or self._may_absorb(row[text]) else None
+        )
+
+    def _may_absorb(self, text: bytes) -> bool:
+        """Spare separators belong to the text only if no other column could own them."""
+        following = self._shapes[self._text + 1 : self._text + 2]
+        spare = text.rpartition(self.separator.encode())[2]
+        doubled = any(shape and re.fullmatch(shape, spare) for shape in following)
+        return sum(map(bool, self._prose)) == 1 and not (doubled or self._quotes_texts)
+
+    def _quoted(self, cell: bytes) -> bytes:
+        if self._quotes_texts and re.fullmatch(QUOTED, cell):
+            return cell
+        if self._quotes_texts and len(cell) > 1 and cell[:1] == cell[-1:] == b'"':
+            cell = cell[1:-1]
+        return b'"%b"' % cell.replace(b'"', b'""')
+
+    def _fault(self, rest: Lines) -> DataError:
+        line = rest.data.splitlines()[0].decode(errors="replace")
+        cells = re.sub(QUOTED.decode(), "", line)
+        if self._open.match(rest.data):
+            what = "a quote is never closed. Close or remove it."
+        elif '"' in cells or ('"' in line and cells.count(self.separator) == self.width - 1):
+            what = (
+                "a quoted cell has a stray quote, or is not closed, so its end is unclear. "
+                'Write each quote inside a cell twice (""), or export the data again.'
+            )
+        else:
+            advice = "Mend that line: a text with the separator or a line break needs quotes."
+            found = cells.count(self.separator) + 1
+            what = f"expected {self.width} cells but found {found} in {line[:60]!r}. "
+            what += WRAPPED if not cells and self.separator == "," and "," in line else advice
+        return DataError(f"{self.file}, line {rest.number}: {what}")
+
+    @cached_property
+    def _prose(self) -> list[int]:
+        """How much running text each column has."""
+        return [len(names.PROSE.findall("\n".join(cells))) for cells in self._columns]
+
+    @cached_property
+    def _text(self) -> int:
+        sizes = [
+            (words, len("".join(c))) for words, c in zip(self._prose, self._columns, strict=True)
+        ]
+        return sizes.index(max(sizes))
+
+    @cached_property
+    def _shapes(self) -> list[bytes | None]:
+        """A pattern for each column of numbers or of a few repeated values."""
+        shapes: list[bytes | None] = []
+        for at, cells in enumerate(self._columns):
+            values = set(map(str.lower, cells))
+            if at == self._text or not any(values):
+                shapes.append(None)
+            elif all(re.fullmatch(NUMBER_OR_DATE, value) for value in values):
+                shapes.append(NUMBER_OR_DATE.encode())
+            elif values <= names.CLASSES or len(values) <= len(cells) / 2:
+                values |= names.CLASSES if values & names.CLASSES else set()
+                shapes.append(f"(?i:{'|'.join(map(re.escape, sorted(values)))})".encode())
+            else:
+                shapes.append(None)
+        return shapes
+
+    @cached_property
+    def _tells_rows_apart(self) -> bool:
+        """A text can hold commas anywhere, but hardly a tab, or a label at the end of a line."""
+        return self.width > 1 and (self.separator == "\t" or any(self._shapes))
+
+    @cached_property
+    def _cells(self) -> list[bytes]:
+        anything = rb"%b|[^%b\r\n]*+" % (QUOTED, self._mark)
+        return [
+            b'(?:"?(?:%b)"?)' % shape if shape else b"(?:%b)" % anything for shape in self._shapes
+        ]
+
+    @cached_property
+    def _seam(self) -> re.Pattern[bytes]:
+        """The cells after one row's text, a line break, and the cells before the next text."""
+        after = b"".join(self._mark + cell for cell in self._cells[self._text + 1 :])
+        before = b"".join(cell + self._mark for cell in self._cells[: self._text])
+        return re.compile(after + rb"[\r\n]++" + before if self.width > 1 else rb"[\r\n]")
+
+    @cached_property
+    def _quotes_texts(self) -> bool:
+        """Whether the file's writer uses quotes, or they are just part of some texts."""
+        edge = rb"[%b\r\n]" % self._mark
+        cells = re.findall(rb"(?:\A|(?<=%b))%b(?=%b|\Z)" % (edge, QUOTED, edge), self._head)
+        cells = [cell for cell in cells if not self.joins_rows(cell)]
+        needed = any(re.search(edge, cell) for cell in cells)
+        return needed or len(cells) >= max(1, len(self._columns[0]) / 2)
+
+    def _row(self, text: bytes) -> re.Pattern[bytes]:
+        cells = [text if at == self._text else cell for at, cell in enumerate(self._cells)]
+        named = (b"(?P<c%d>%b)" % pair for pair in enumerate(cells))
+        return re.compile(self._mark.join(named) + ROW_END)
+
+    @cached_property
+    def _in_quotes(self) -> re.Pattern[bytes]:
+        return self._row(rb'"(?s:.){0,%d}?"' % LONGEST_MENDED)
+
+    @cached_property
+    def _on_one_line(self) -> re.Pattern[bytes]:
+        return self._row(rb"[^\r\n]*")
+
+    @cached_property
+    def _sound_cell(self) -> bytes:
+        return rb'(?:%b|(?!")[^%b\r\n]*+)' % (QUOTED, self._mark)
+
+    @cached_property
+    def _sound(self) -> re.Pattern[bytes]:
+        cell = self._sound_cell
+        return re.compile(rb"(?:%b%b){%d}%b%b" % (cell, self._mark, self.width - 1, cell, ROW_END))
+
+    @cached_property
+    def _open(self) -> re.Pattern[bytes]:
+        """A row whose last cell has an opening quote, and no closing one as yet."""
+        return re.compile(rb'(?:%b%b)*+"(?:[^"]++|"")*+\Z' % (self._sound_cell, self._mark))
+
+    @cached_property
+    def _blank(self) -> re.Pattern[bytes]:
+        return re.compile(rb"[%b \t\x1a]*+%b" % (self._mark, ROW_END))

@@ -34,7 +34,7 @@ def loading(name: str) -> Iterator[None]:
     transformers.logging.set_verbosity_error()
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         raise ConfigError(
             f"Cannot load the encoder {name!r}: {reason} Give the name of a model on "

@@ -23,8 +23,6 @@ from textklas.monitoring.topics import Contents
 from textklas.reports.blocks import clipped, file_names
 from textklas.reports.colours import largest
 from textklas.reports.words import telling_words
-from textklas.tables import Columns, InputTable
-from textklas.tables.labels import LabelMap
 
 Survey: TypeAlias = dict[str, Any]
 
@@ -44,17 +42,7 @@ def monitor(
     if data.label_map is not None and not data.label_column:
         raise ConfigError("--label-map renames the file's own labels. Give --label-column too.")
     table, columns = data.open("required" if data.label_column else "ignored")
-    return survey_table(model, table, columns, options or MonitorOptions(), data.label_map)
-
-
-def survey_table(
-    model: Model,
-    table: InputTable,
-    columns: Columns,
-    options: MonitorOptions,
-    label_map: LabelMap | None = None,
-) -> Survey:
-    """Like `monitor`, for a table that is already open."""
+    options = options or MonitorOptions()
     feed = Feed(table, columns, options)
     found = {"date": " + ".join(feed.date_columns), "author": feed.author_column}
     notes = (
@@ -62,7 +50,7 @@ def survey_table(
         for role, name in found.items()
     )
     log.info("%s: %s.", feed.table.name, "; ".join(notes))
-    labelling = by_file(table, columns.label, label_map) if columns.label else by_model(model)
+    labelling = by_file(table, columns.label, data.label_map) if columns.label else by_model(model)
     census = Census(model.language, labelling, feed, options.seed)
     _check(feed, int(census.sizes[-1]))
     summary = _Summary(model, census)

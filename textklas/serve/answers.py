@@ -9,10 +9,11 @@ import pyarrow as pa
 from pydantic import BaseModel, ConfigDict, Field
 
 from textklas.batch.tagging import tag_table
+from textklas.data.source import Source
 from textklas.model.model import Model
 from textklas.reports.blocks import clipped
 from textklas.reports.options import ReportOptions
-from textklas.tables import Columns, InputTable, Writer, open_writer
+from textklas.tables import Columns, Writer, open_writer
 
 _FIRST_ROWS = 5
 _ONE_REPORT_AT_A_TIME = Lock()  # matplotlib is not safe in several threads.
@@ -37,7 +38,7 @@ class Upload(BaseModel):
     encoding: str | None = None
     header: bool | None = None
 
-    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+    def answer(self, model: Model, data: Source, folder: Path) -> Answer:
         """Do the job, writing only in `folder`."""
         raise NotImplementedError
 
@@ -48,7 +49,8 @@ class TagUpload(Upload):
     format: Literal["csv", "tsv", "xlsx", "jsonl", "parquet"] = "csv"
     summary: bool = Field(False, description="Answer with a form of `summary` and `file`.")
 
-    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+    def answer(self, model: Model, data: Source, folder: Path) -> Answer:
+        table, columns = data.open("ignored")
         path = folder / f"tagged.{self.format}"
         with open_writer(path) as writer:
             watcher = _Watcher(writer, columns, len(table.columns))
@@ -69,12 +71,11 @@ class MonitorUpload(Upload):
     lang: Literal["id", "en"] = "id"
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
-    def answer(self, model: Model, table: InputTable, columns: Columns, folder: Path) -> Answer:
+    def answer(self, model: Model, data: Source, folder: Path) -> Answer:
         # Imported here, so that a server that only tags never loads matplotlib.
-        from textklas.monitoring import MonitorOptions, write_monitor_report
-        from textklas.monitoring.survey import survey_table
+        from textklas.monitoring import MonitorOptions, monitor, write_monitor_report
 
-        survey = survey_table(model, table, columns, MonitorOptions(date_order=self.date_order))
+        survey = monitor(model, data, MonitorOptions(date_order=self.date_order))
         survey["source"] = clipped(self.name) or survey["source"]
         with _ONE_REPORT_AT_A_TIME:
             write_monitor_report(survey, ReportOptions(path := folder / "monitor.html", self.lang))

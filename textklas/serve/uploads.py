@@ -21,7 +21,6 @@ from textklas.serve.answers import Answer, Upload
 from textklas.serve.bodies import chunks
 from textklas.serve.download import Download
 from textklas.serve.limits import Limits
-from textklas.tables import Columns, InputTable
 
 _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
 
@@ -50,23 +49,23 @@ class Uploads:
             gc.collect()  # Windows cannot delete a file that an abandoned reader holds open.
             return outcome
 
-    def _try(self, source: Path, upload: Upload) -> Answer | Response:
+    def _try(self, path: Path, upload: Upload) -> Answer | Response:
         """Return a failure, since raising it would keep the reader alive."""
         try:
-            return upload.answer(self.model, *self._open(source, upload), source.parent)
+            return upload.answer(self.model, self._source(path, upload), path.parent)
         except HTTPException as error:
             return JSONResponse({"detail": error.detail}, error.status_code)
         except TextklasError as error:
-            problem: dict[str, Any] = {"detail": str(error).replace(f"{source.parent}{os.sep}", "")}
+            problem: dict[str, Any] = {"detail": str(error).replace(f"{path.parent}{os.sep}", "")}
             if isinstance(error, ChoiceError):
                 problem |= {"option": error.option[2:].replace("-", "_"), "choices": error.choices}
             return JSONResponse(problem, 413 if isinstance(error, TooLargeError) else 422)
 
-    def _open(self, source: Path, upload: Upload) -> tuple[InputTable, Columns]:
+    def _source(self, path: Path, upload: Upload) -> Source:
         options = upload.model_dump(include=Upload.model_fields.keys() - {"name"})
         usual = self.model.info.get("text_columns", ())
         most = self.limits.unpacked_bytes
-        return Source([source], usual_text=usual, most_bytes=most, **options).open("ignored")
+        return Source([path], usual_text=usual, most_bytes=most, **options)
 
 
 @contextmanager

@@ -48,3 +48,9 @@ def test_standard_input_is_not_replaced(command, monkeypatch, tmp_path, start):
         monkeypatch.setattr(sys, "stdin", stdin)
         assert "also the input" in command(*start.split(), "-o", path).err
     assert path.read_bytes() == before
+
+
+def test_rows_are_not_added_to_the_input(command, monkeypatch, tmp_path):
+    with (tmp_path / "topics.csv").open("a") as stdout, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stdout)
+        assert "also the output" in command("preprocess", "topics.csv").err

@@ -48,6 +48,9 @@ def reddit(text, replies=""):
         {"x1": {"text": A}, "x2": {"text": B}, "x3": {"text": C}},
         {"v1": [{"text": A}], "v2": [{"text": B}, {"text": C}]},
         {"positif": [A], "negatif": [B], "netral": [C]},
+        {"message": "success", "result": [{"text": text} for text in (A, B, C)]},
+        [{"place": "warung kopi", "text": {"text": text, "language": "id"}} for text in (A, B, C)],
+        [{"time": "dua hari lalu", "node": {"text": text}} for text in (A, B, C)],
         [[{"text": A}, {"text": B}], [{"text": C}]],
         [{"tweet": {"full_text": text}} for text in (A, B, C)],
         [{"full_text": A}, {"text": B}, {"text": C}],
@@ -169,3 +172,28 @@ def test_far_cell_of_a_workbook_is_named_unless_it_is_empty(tmp_path, stray):
             texts(path)
     else:
         assert texts(path) == [A]
+
+
+@pytest.mark.parametrize("text", ["daftar\n2020,naik\nlalu turun", "tahun\n2020, harga naik"])
+def test_a_line_of_a_text_may_look_like_a_row(saved, text):
+    assert texts(saved(f'id,teks\n1,{A}\n2,"{text}"\n3,{B}\n')) == [A, text, B]
+
+
+def test_wide_row_with_a_spare_quoted_cell_is_refused(saved):
+    rows = [["teks", *(f"k{n}" for n in range(60))]]
+    rows += [[text, *(f"{text[:3]}{n}" for n in range(60))] for text in (A, B, C)]
+    rows[-1].append("x")
+    with pytest.raises(DataError, match="line 4: expected 61 cells"):
+        texts(saved("".join('"' + '","'.join(row) + '"\n' for row in rows)))
+
+
+def test_first_row_with_a_missing_number_is_no_second_header(saved):
+    rows = "".join(f"akun_{name},{B},5\n" for name in "bcdefg")
+    assert texts(saved(f"user,teks,rating\nakun_a,{A},N/A\n{rows}"))[0] == A
+    assert open_table(saved("text,note\n-,-\n0,0\n0,0\n")).read().num_rows == 3
+
+
+def test_post_without_a_text_keeps_its_row(saved):
+    reply = {"id": 2, "user": "b", "text": A}
+    post = {"id": 1, "user": "a", "text": None, "replies": [reply]}
+    assert texts(saved(json.dumps([post]), "a.json")) == ["", A]

@@ -175,3 +175,8 @@ def test_slang_file(name):
         "kurir ramah",
         "ini bahasa slang",
     ]
+
+
+def test_a_slip_is_seen_in_a_file_that_has_nothing_else(command, saved):
+    added = saved('teks,label\nenak tapi mahal,"positif,negatif"\n')
+    assert "data.csv, row 1" in command("train", FAULTS / "slip-main.csv", added).err

@@ -175,3 +175,10 @@ def test_output_is_made_in_a_folder_that_passes_on_ordinary_permissions(tmp_path
     assert mkdir.call_args.args[1] != 0o700  # Windows takes that mode to mean "owner only".
     (tmp_path / "plain").touch()
     assert path.stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_nested_json_reaches_every_format(saved, tmp_path, suffix):
+    table = open_table(saved('{"text": "a", "user": {"n": 1}}\n{"text": "b"}\n', "a.jsonl")).read()
+    found = open_table(written(tmp_path / f"out.{suffix}", table)).read()
+    assert found["user"][0].as_py() == '{"n": 1}'

@@ -1,5 +1,6 @@
 """Labelled examples from files."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -78,7 +79,8 @@ def _check_slips(files: list[_File], is_new_task: bool) -> None:
     """A stray `positif, negatif` must not turn the whole task into another one."""
     if any(len(file.columns.label) > 1 for file in files):
         return
-    several = [_rows_with_several(file.labelled) for file in files]
+    known = {label_key(name) for file in files for name in file.labelled.label_names}
+    several = [_rows_with_several(file.labelled, known) for file in files]
     count, total = sum(map(len, several)), sum(len(file.labelled.labels) for file in files)
     is_likely = is_new_task and (count <= 2 or not several[0])
     if 0 < count < total * (_LIKELY_SLIPS if is_likely else _SLIPS):
@@ -91,10 +93,23 @@ def _check_slips(files: list[_File], is_new_task: bool) -> None:
             f"Only {count} of {total:,} rows have several labels ({places}). "
             "Give each one label; for a multi-label model, use a 0/1 column a label."
         )
-    if count:
+    if any(file.labelled.multilabel for file in files):
         log.info("Multi-label: %s rows have several labels.", f"{count:,}")
 
 
-def _rows_with_several(labelled: Labelled) -> list[int]:
-    rows = zip(labelled.rows, labelled.labels, strict=True) if labelled.multilabel else ()
-    return [int(row) + 1 for row, labels in rows if len(labels) > 1]
+def _rows_with_several(labelled: Labelled, known: set[str]) -> list[int]:
+    """A short file cannot tell alone that "positif,negatif" is two labels; `known` can."""
+    parts = {
+        name: set(map(label_key, re.split("[,;|]", str(name)))) for name in labelled.label_names
+    }
+    joined = {
+        name
+        for name, keys in parts.items()
+        if len(keys) > 1 and keys <= known and any(map(str.isalpha, name))
+    }
+    rows = zip(labelled.rows, labelled.labels, strict=True)
+    return [
+        int(row) + 1
+        for row, cell in rows
+        if (len(cell) > 1 if labelled.multilabel else cell in joined)
+    ]

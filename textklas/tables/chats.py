@@ -13,7 +13,7 @@ STAMP = re.compile(
     r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\.?)?(?:\]|\s[-–])\s",
     re.MULTILINE,
 )
-MESSAGE = re.compile(r'(?P<author>[^\n"“]{1,80}?): (?P<text>.*)', re.DOTALL)
+MESSAGE = re.compile(r'(?P<author>[^\n"“]{1,80}?):[ \xa0](?P<text>.*)', re.DOTALL)
 # What the app itself wrote. An iPhone starts all of that with a left-to-right mark.
 NOTICE = re.compile(
     r"\u200e.*|<[^<>]*>|null|\S+\.\w{3,4} \((file terlampir|file attached)\)"
@@ -27,7 +27,7 @@ DIRECTION_MARKS = re.compile(r"[\u200e\u202a\u202c\u2068\u2069]")
 
 def is_chat(head: bytes) -> bool:
     """Whether a text starts with a stamp, and many of its stamps are followed by an author."""
-    text = head[:20_000].decode(errors="ignore").lstrip()
+    text = head[:20_000].decode(errors="ignore").replace("\r", "\n").lstrip()
     signed = [bool(MESSAGE.match(text, stamp.end())) for stamp in STAMP.finditer(text)]
     return bool(STAMP.match(text)) and sum(signed) > len(signed) / 5
 

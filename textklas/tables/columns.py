@@ -131,15 +131,18 @@ class _Column:
     def first_texts(self) -> list[str]:
         return [text[:2000] for text in _unlisted(self.texts[:JUDGED_ROWS]).to_pylist()]
 
-    @property
-    def capitals(self) -> int:
-        return sum(map(str.isupper, "".join(self.first_texts)))
+    @cached_property
+    def marks(self) -> tuple[int, int]:
+        """The number of capitals and of punctuation marks, which cleaning removes."""
+        text = "".join(self.first_texts)
+        return sum(map(str.isupper, text)), sum(map(text.count, ".,!?@#"))
 
     def is_copy_of(self, other: "_Column") -> bool:
         """Whether this column is the other's text after cleaning or stemming."""
         own, theirs = (len("".join(column.first_texts)) for column in (self, other))
         is_named, other_is = (not names.PROCESSED.isdisjoint(c.words) for c in (self, other))
-        is_plainer = self.capitals * 10 < other.capitals or (is_named and not other_is)
+        telling = 0 if self.marks[0] or other.marks[0] else 1
+        is_plainer = is_named or self.marks[telling] * 10 < other.marks[telling]
         if other_is or not is_plainer or not 0.7 * own < theirs < 4 * own:
             return False
         pairs = zip(self.first_texts, map(str.lower, other.first_texts), strict=True)
@@ -172,6 +175,11 @@ class _Column:
         keys = set(map(label_key, values.to_pylist())) if few else set()
         return keys - missing_keys(keys)
 
+    @property
+    def may_be_label(self) -> bool:
+        is_known_other = not names.NOT_LABEL.isdisjoint(self.words)
+        return not (is_known_other or any(map(NOT_CLASS.match, self.classes)))
+
 
 def _usual(columns: list[_Column], usual: Sequence[str]) -> list[str]:
     """A name such as column_1 says nothing, so under it there must be running text."""
@@ -192,7 +200,7 @@ def _find_text(table: InputTable, columns: list[_Column]) -> list[str]:
 def _original(column: _Column, columns: list[_Column]) -> _Column:
     """Cleaning loses words such as "tidak", so the text as it was written is the one to read."""
     sources = [c for c in columns if c is not column and column.is_copy_of(c) and c.length]
-    return max(sources, key=lambda source: (source.capitals, source.length), default=column)
+    return max(sources, key=lambda source: (source.marks, source.length), default=column)
 
 
 def _apart(one: _Column, other: _Column) -> bool:
@@ -228,15 +236,16 @@ def _find_label(columns: list[_Column]) -> tuple[list[str], bool]:
     for candidates in named:
         if found := _different([c for c in candidates if len(c.cells)] or candidates):
             return [c.name for c in found], len(found) == 1
-    plain = [c for c in plain if c.classes and names.NOT_LABEL.isdisjoint(c.words)]
-    flags = [c for c in plain if c.classes <= {"0", "1"}]
+    plain = [c for c in plain if c.classes]
+    flags = [c for c in plain if c.classes <= {"0", "1"} and c.may_be_label]
     sentiments = [c for c in plain if c.classes <= names.CLASSES]
-    stars = [c for c in plain if not names.STARS.isdisjoint(c.words)]
+    stars = [c for c in plain if not names.STARS.isdisjoint(c.words) and c.may_be_label]
     if (found := _different(sentiments or stars)) and len(flags) < 3:
         return [c.name for c in found], len(found) == 1
     repeating = [c for c in plain if 1 < len(c.classes) <= max(len(c.cells) / 2, 5)]
-    repeating = [c for c in repeating if not any(map(NOT_CLASS.match, c.classes))]
     found = flags if len(flags) > 1 else _different(repeating)
+    if not all(c.may_be_label for c in found):
+        return [c.name for c in found if c.may_be_label], False
     # Beside an author, a few bare numbers are more often a scraper's counts than classes.
     is_export = any(not names.AUTHOR.isdisjoint(c.words) for c in columns)
     are_bare = all(key.isdigit() or key in ("true", "false") for c in found for key in c.classes)

@@ -54,12 +54,15 @@ class CsvParser:
         if b'"' not in data:
             return len(data)
         quotes = find_quotes(data, self.separator)
-        breaks = np.flatnonzero(
-            np.frombuffer(data, np.uint8) == ord("\r" if self.cr_only else "\n")
-        )
-        long_cells = [] if self.ours else quotes.cells_at(breaks)
-        if len(quotes.broken) or any(self.pattern.joins_rows(data[cell]) for cell in long_cells):
-            raise ValueError("a stray quote")
+        if len(quotes.broken):
+            raise ValueError("text follows a closing quote")
+        is_doubtful = not self.ours and self.pattern.may_join_rows
+        if not (is_doubtful or quotes.unclosed):
+            return len(data)
+        end = ord("\r" if self.cr_only else "\n")
+        breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == end)
+        if is_doubtful and any(self.pattern.joins_rows(data[c]) for c in quotes.cells_at(breaks)):
+            raise ValueError("two stray quotes have rows between them")
         if not quotes.unclosed:
             return len(data)
         return int(breaks[quotes.outside(breaks)].max(initial=-1)) + 1

@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from textklas.tables import names
 from textklas.tables.arrays import literal
-from textklas.tables.cells import as_text
 
 SAMPLE_ROWS = 200
 TITLE_ROWS = 20
@@ -53,12 +52,12 @@ def without_headers(batch: pa.RecordBatch, header: Row | None) -> pa.RecordBatch
     """Drop the rows that repeat the header, as they do in files that were joined end to end."""
     if header is None or batch.num_columns == 1:
         return batch
-    # The first cell is not compared, as it may have a byte order mark.
     pairs = list(zip(header, batch.columns, strict=False))[1:]
-    same = (pc.equal(as_text(cells), literal(name)) for name, cells in pairs)
+    same = (pc.equal(cells, literal(name)) for name, cells in pairs)
     if (first := next(same, None)) is None or not first.true_count:
         return batch
-    named = pc.match_substring(as_text(batch.column(0)), header[0])
+    # The first cell may have a byte order mark, and so its quotes too.
+    named = pc.equal(pc.utf8_trim(batch.column(0), '\ufeff"'), literal(header[0]))
     return batch.filter(pc.invert(reduce(pc.and_, [first, named, *same])))
 
 
@@ -84,14 +83,13 @@ def _describes(row: Row, below: Sequence[Row]) -> bool:
         return False
     if names.TYPES.issuperset(top for top, _ in tops):
         return True
-    # A word where the rest of a column has numbers, or at least two usual names.
-    numeric = [
-        top for top, rest in tops if len(rest) > 4 and all(map(NUMBER_OR_DATE.fullmatch, rest))
-    ]
-    if any(any(map(str.isdigit, top)) for top in numeric):
-        return False
-    usual = sum(names.is_usual(top) for top, _ in tops)
-    return usual + len(numeric) >= 2 and usual >= (1 if numeric else len(tops))
+    named = numeric = 0
+    for top, rest in tops:
+        if names.is_question(top) or (names.is_usual(top) and not any(map(names.is_usual, rest))):
+            named += 1
+        elif top[0].isalpha() and all(map(NUMBER_OR_DATE.fullmatch, rest)):
+            numeric += 1
+    return named > 0 and named + numeric > max(1, len(tops) * 2 / 3)
 
 
 def _named_later(rows: Sequence[Row], at: int) -> bool:

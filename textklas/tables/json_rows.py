@@ -19,9 +19,9 @@ from textklas.tables.nesting import Row, rows_in, rows_of_document
 from textklas.tables.source import BATCH_ROWS, ByteStream, RowStream
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
-# Python writes two things that JSON lacks: NaN for an empty cell, and half of a cut emoji.
+# Python writes things that JSON lacks: NaN for an empty cell, and half of a cut emoji.
 NOT_JSON = re.compile(
-    rb'\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))|(?<=[^\\]":)\s?NaN(?=\s*[,}])',
+    rb'\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<half>ud[89a-f]..))|(?<=[^\\]":)\s?(?:NaN|-?Infinity)(?=\s*[,}])',
     re.IGNORECASE,
 )
 PLAIN_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}

@@ -34,9 +34,15 @@ class RowPattern:
         self._mark = re.escape(separator.encode())
         self._columns = [[row[at] for row in rows] for at in range(width)]
 
+    @cached_property
+    def may_join_rows(self) -> bool:
+        """Whether two stray quotes could pair up, and the rows between them be recognised."""
+        return self._tells_rows_apart and not self._quotes_texts
+
     def joins_rows(self, cell: bytes) -> bool:
-        """Whether a quoted cell holds the end of one row and the start of the next."""
-        return self._tells_rows_apart and self._seam.search(cell) is not None
+        """Whether most line breaks in a quoted cell lie between the cells of two rows."""
+        breaks = len(list(filter(None, cell.splitlines()))) - 1
+        return breaks > 0 and self._tells_rows_apart and len(self._seam.findall(cell)) > breaks / 2
 
     def mend(self, block: Lines, *, is_last: bool) -> tuple[bytes, int]:
         """Return sound CSV, and where it stopped: the rest needs the next block."""
@@ -63,13 +69,14 @@ class RowPattern:
         return b"".join(rows), at
 
     def _spans_rows(self, row: bytes) -> bool:
-        return self.joins_rows(row.rstrip(b"\r\n"))
+        return self.may_join_rows and self.joins_rows(row)
 
     def _loose_row(self, data: bytes, at: int) -> re.Match[bytes] | None:
         text = f"c{self._text}"
         row = self._in_quotes.match(data, at) if self._quotes_texts else None
-        if row and not self._seam.search(row[text]) and row[text].count(b'"') > 2:
-            return row
+        if row and row[text].count(b'"') > 2:
+            has_more_cells = b'"%b"' % self.separator.encode() in row[text]
+            return None if has_more_cells or self._seam.search(row[text]) else row
         if not (row := self._on_one_line.match(data, at)):
             return None
         if self._quotes_texts and row[text].startswith(b'"') and row[text].count(b'"') % 2:
@@ -130,7 +137,10 @@ class RowPattern:
             if at == self._text or not any(values):
                 shapes.append(None)
             elif all(re.fullmatch(NUMBER_OR_DATE, value) for value in values):
-                shapes.append(NUMBER_OR_DATE.encode())
+                shortest = min(map(len, values))  # Ids only grow.
+                shapes.append(
+                    rb"(?=[^%b\r\n]{%d})" % (self._mark, shortest) + NUMBER_OR_DATE.encode()
+                )
             elif values <= names.CLASSES or len(values) <= len(cells) / 2:
                 values |= names.CLASSES if values & names.CLASSES else set()
                 shapes.append(f"(?i:{'|'.join(map(re.escape, sorted(values)))})".encode())
@@ -145,17 +155,19 @@ class RowPattern:
 
     @cached_property
     def _cells(self) -> list[bytes]:
-        anything = rb"%b|[^%b\r\n]*+" % (QUOTED, self._mark)
-        return [
-            b'(?:"?(?:%b)"?)' % shape if shape else b"(?:%b)" % anything for shape in self._shapes
-        ]
+        end = rb"(?![^%b\r\n])" % self._mark
+        anything = rb"%b%b|[^%b\r\n]*+" % (QUOTED, end, self._mark)
+        cells = (b'"?%b"?' % shape if shape else anything for shape in self._shapes)
+        return [b"(?>(?:%b)%b)" % (cell, end) for cell in cells]  # Atomic, so never tried twice.
 
     @cached_property
     def _seam(self) -> re.Pattern[bytes]:
         """The cells after one row's text, a line break, and the cells before the next text."""
         after = b"".join(self._mark + cell for cell in self._cells[self._text + 1 :])
         before = b"".join(cell + self._mark for cell in self._cells[: self._text])
-        return re.compile(after + rb"[\r\n]++" + before if self.width > 1 else rb"[\r\n]")
+        return re.compile(
+            after + rb"[\r\n]++" + before + b"(?! )" if self.width > 1 else rb"[\r\n]"
+        )
 
     @cached_property
     def _quotes_texts(self) -> bool:

@@ -47,9 +47,11 @@ PROCESSED = _group(
 )
 # JSON keys above a list of posts, and above lists that lie beside the posts.
 POSTS = _group(
-    "replies reply balasan comments komentar children answers thread edges data items results "
-    "reviews ulasan tweets statuses posts messages records rows"
+    "replies reply balasan comments komentar children answers thread edges data items result "
+    "results reviews ulasan tweets statuses posts messages records rows"
 )
+# The keys that a web API puts beside its message.
+ANSWER = _group("data result results items status code success")
 BESIDE_POSTS = _group("errors error warnings users hashtags urls media fields")
 # The second and third rows of Orange's header.
 TYPES = _group("string text discrete continuous time s d c t meta class weight ignore m i w")

@@ -107,14 +107,16 @@ def _post_and_replies(item: Row) -> list[Row]:
     nested = [key for key, cell in item.items() if type(cell) in NESTED]
     if not nested:
         return [item]
-    post = _with_whole_text(item if _text_key(item) or _has_prose(item) else _lifted(item))
+    has_own_text = _text_key(item) or (_has_prose(item) and not any(map(_rank, nested)))
+    post = _with_whole_text(item if has_own_text else _lifted(item))
     replies: list[Row] = []
     for key in filter(_names_posts, nested):
         found = _posts_under(item[key], _text_key(post) or key)
         if found or item[key] == []:
             replies += found
             post = {other: cell for other, cell in post.items() if other != key}
-    if not replies or (_text_key(post) and not _only_describes(post)):
+    is_like_replies = replies and len(post.keys() & replies[0].keys()) > max(2, len(post) * 2 / 3)
+    if not replies or is_like_replies or (_text_key(post) and not _only_describes(post)):
         return [post, *replies]
     # A video, a place or a page of results is no post, but its facts hold for those in it.
     facts = {
@@ -165,11 +167,13 @@ def _levels(item: Row) -> Iterator[list[Row]]:
 
 def _only_describes(item: Row) -> bool:
     """Whether the text of this object is a caption or a status, above what people wrote."""
-    return (_text_key(item) or "").lower() in ("caption", "message", "pesan")
+    key = (_text_key(item) or "").lower()
+    return key == "caption" or (key in ("message", "pesan") and not names.ANSWER.isdisjoint(item))
 
 
 def _has_prose(item: Row) -> bool:
-    return any(isinstance(cell, str) and names.PROSE.search(cell) for cell in item.values())
+    prose = (key for key, cell in item.items() if type(cell) is str and names.PROSE.search(cell))
+    return any(names.METADATA.isdisjoint(names.words(key)) for key in prose)
 
 
 def _text_key(item: Row) -> str | None:

@@ -14,14 +14,13 @@ def main(path: Path) -> None:
     lists = default_lists()
     tables, sastrawi = stem_tables(lists), sastrawi_stemmer(lists)
     rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()]
-    print("| lines | words | textklas | Sastrawi |\n|---|--:|--:|--:|")
+    free = stem_tables(default_lists("free"))
+    print("| lines | words | textklas | with the free roots | Sastrawi |\n|---|--:|--:|--:|--:|")
     for name, part in {"development": rows[::2], "held out": rows[1::2], "all": rows}.items():
         words, roots = zip(*part, strict=True)
-        ours, theirs = (
-            mean(stem == root for stem, root in zip(stems, roots, strict=True))
-            for stems in (stem_words(tables, words), map(sastrawi, words))
-        )
-        print(f"| {name} | {len(words):,} | {ours:.1%} | {theirs:.1%} |")
+        results = stem_words(tables, words), stem_words(free, words), map(sastrawi, words)
+        shares = (mean(map(str.__eq__, stems, roots)) for stems in results)
+        print(f"| {name} | {len(words):,} |", *(f"{share:.1%} |" for share in shares))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ SETTINGS = {
     "keep_numbers": False,
     "negation": False,
     "char_ngrams": (),
+    "roots": "free",
     "C": 0.3,
+    "knowledge_weight": 0.3,
     "min_df": 7,
     "max_features": 150_000,
 }

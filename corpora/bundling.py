@@ -2,16 +2,14 @@
 
 from textklas.data.examples import Examples
 from textklas.model.model import BUNDLED, Model
-from textklas.training.calibrating import fit_calibration
 from textklas.training.evaluation import evaluate
 
 
 def bundle(name: str, model: Model, probe: Model, unseen: Examples) -> None:
     """Save `model`, with the temperature of `probe`, a like model not fitted on `unseen`."""
     unseen = unseen.with_classes(probe.classes_.tolist())
-    model.calibration = fit_calibration(
-        probe.decision_function(unseen.texts), unseen.targets, False
-    )
+    calibration = model.task.calibrate(probe.decision_function(unseen.texts), unseen.targets)
+    model = Model(model.contents._replace(calibration=calibration))
     model.save(BUNDLED / f"{name}.tkl")
 
 

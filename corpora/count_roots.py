@@ -42,9 +42,8 @@ def sole_roots(tables: StemTables, words: list[str]) -> dict[str, str]:
     return {word: a for word, a, b in zip(words, first, last, strict=True) if a == b}
 
 
-def main(corpora: Path) -> None:
-    lists = stemming.default_lists() | {"weights": ""}
-    uses = count_words(corpora)
+def write_weights(dictionary: str, uses: Counter[str]) -> None:
+    lists = stemming.default_lists(dictionary) | {"weights": ""}
     sole = sole_roots(stemming.stem_tables(lists), list(uses))
     forms = Counter(root for word, root in sole.items() if root != word)
     roots = {*lists["roots"].splitlines(), *lists["added"].split()} - {*lists["removed"].split()}
@@ -52,9 +51,11 @@ def main(corpora: Path) -> None:
         r: round(4 * math.log2(1 + forms[r]) + math.log2(1 + uses[r])) for r in sorted(roots)
     }
     rows = "".join(f"{root} {weight}\n" for root, weight in weights.items() if weight > 1)
-    path = Path(stemming.__file__).with_name("data") / "weights.txt"
+    path = Path(stemming.__file__).with_name("data") / f"weights-{dictionary}.txt"
     path.write_text(HEADER + rows, "utf-8", newline="\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    counted = count_words(Path(sys.argv[1]))
+    for name in ("sastrawi", "free"):
+        write_weights(name, counted)

@@ -97,6 +97,7 @@ def plain_words():
         "word_ngrams": 1,
         "char_ngrams": [],
         "concepts": False,
+        "knowledge": False,
         "sublinear_tf": False,
         "idf": "smooth",
         "min_df": 1,

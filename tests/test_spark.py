@@ -69,7 +69,7 @@ def test_each_of_two_workers_loads_the_model_once(spark, model, tmp_path):
         def __reduce__(self):
             return operator.getitem, ((model, Footprint()), 0)
 
-    counted = Counted(model.scorer, model.classes_, model.calibration, model.info)
+    counted = Counted(model.contents)
     frame = spark.range(100, numPartitions=10).selectExpr("'bagus' as text")
     assert len(textklas.spark.tag(frame, counted, "text").collect()) == 100
     assert spark.sparkContext.defaultParallelism == 2

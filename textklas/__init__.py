@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from textklas.data.reading import read
     from textklas.errors import TextklasError
+    from textklas.estimators.neighbours import KNNClassifier
     from textklas.estimators.preprocessor import Preprocessor
     from textklas.estimators.text import TextClassifier
-    from textklas.estimators.vectors import KNNClassifier
+    from textklas.estimators.vectorizer import Vectorizer
     from textklas.model.model import Model, load
     from textklas.text.stems import stem
 
@@ -19,6 +20,7 @@ __all__ = [
     "Preprocessor",
     "TextClassifier",
     "TextklasError",
+    "Vectorizer",
     "load",
     "read",
     "stem",
@@ -26,11 +28,12 @@ __all__ = [
 
 # Imports are most of a small job, so each name is imported at its first use.
 _MODULES = {
-    "KNNClassifier": "estimators.vectors",
+    "KNNClassifier": "estimators.neighbours",
     "Model": "model.model",
     "Preprocessor": "estimators.preprocessor",
     "TextClassifier": "estimators.text",
     "TextklasError": "errors",
+    "Vectorizer": "estimators.vectorizer",
     "load": "model.model",
     "read": "data.reading",
     "stem": "text.stems",

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -15,7 +15,8 @@ from textklas.files import shipped
 Settings: TypeAlias = dict[str, Any]
 ConfigSource: TypeAlias = str | Path | Mapping[str, Any] | None
 Positive: TypeAlias = Annotated[float, Meta(gt=0, le=1e9)]
-Count: TypeAlias = Annotated[int, Meta(ge=1)]
+Count: TypeAlias = Annotated[int, Meta(ge=1, le=2**62)]
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Length: TypeAlias = Annotated[int, Meta(ge=1, le=8)]
 
 _WORD_LISTS = (
@@ -23,6 +24,7 @@ _WORD_LISTS = (
     "remove_slang",
     "add_stopwords",
     "remove_stopwords",
+    "roots",
     "add_roots",
     "remove_roots",
     "protected_words",
@@ -56,6 +58,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     negation_span: Count = 2
     stopwords: bool = False
     stemmer: Literal["textklas", "sastrawi", "none"] = "textklas"
+    roots: Literal["sastrawi", "free"] | tuple[str, ...] = "sastrawi"
 
     add_slang: dict[str, str] = msgspec.field(default_factory=dict)
     remove_slang: tuple[str, ...] = ()
@@ -76,10 +79,13 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     concepts: bool = True
     min_df: Count = 1
     max_features: Count = 400_000
+    knowledge: bool = False
     embeddings: str = ""
 
     balance: bool = True
     C: Positive = 0.3
+    knowledge_weight: Share = 0.6
+    start_weight: Share = 0.3
     alpha: Positive = 1.0
     k: Count = 15
     metric: Literal["cosine", "euclidean", "manhattan"] = "cosine"
@@ -93,8 +99,26 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if len(self.char_ngrams) == 1 or list(self.char_ngrams) != sorted(self.char_ngrams):
             raise ValueError("char_ngrams is [shortest, longest], or [] for none")
-        if not (self.word_ngrams or self.char_ngrams or self.embeddings):
+        if not (self.word_ngrams or self.char_ngrams or self.knowledge or self.embeddings):
             raise ValueError("word_ngrams = 0 with char_ngrams = [] leaves no features")
+
+
+# Settings that change no token and no count, and those that change no word of a scanned text.
+# Training reuses its work across these alone, so a new setting is safe until it is listed.
+FITTING_SETTINGS = frozenset(
+    "classifier tune calibrate features idf norm sublinear_tf min_df max_features knowledge "  # noqa: SIM905
+    "balance C knowledge_weight start_weight alpha k metric votes pruning "
+    "encoder epochs learning_rate max_tokens".split()
+)
+AFTER_SCAN_SETTINGS = FITTING_SETTINGS.union(
+    "keep_punctuation keep_numbers keep_emoji negation negation_span stopwords "  # noqa: SIM905
+    "count_repeats word_ngrams char_ngrams concepts embeddings".split()
+)
+
+
+def settings_key(config: Config, without: Collection[str]) -> str:
+    """Return a text that two configs share if they differ only in the settings `without`."""
+    return repr([getattr(config, key) for key in Config.__struct_fields__ if key not in without])
 
 
 def make_config(settings: Mapping[str, Any]) -> Config:
@@ -123,7 +147,8 @@ def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
         settings, folder = _read_toml(path), path.parent
     settings |= {key: value for key, value in overrides.items() if value is not None}
     for key in _WORD_LISTS:
-        if isinstance(settings.get(key), str | Path):
+        is_named = key == "roots" and settings.get(key) in ("sastrawi", "free")
+        if isinstance(settings.get(key), str | Path) and not is_named:
             settings[key] = _read_word_list(key, folder / settings[key])
     if settings.get("add_stopwords"):
         settings.setdefault("stopwords", True)

@@ -3,11 +3,6 @@
 import numpy as np
 
 
-def decide(scores: np.ndarray, multilabel: bool) -> np.ndarray:
-    """Pick the top class, or every label whose score is at least zero."""
-    return scores >= 0 if multilabel else scores.argmax(1)[:, None] == np.arange(scores.shape[1])
-
-
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Divide, with 0/0 as 0."""
     return part / np.where(whole > 0, whole, 1)

@@ -4,14 +4,14 @@ import pickle
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
 
 from textklas.batch.streaming import free_names
 from textklas.errors import DataError, require_extra
-from textklas.model.model import Model, load
+from textklas.model.model import Model, as_model
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -30,7 +30,7 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
         raise DataError(
             f"There is no column {text_column!r}. Choose from: {', '.join(dataframe.columns)}."
         )
-    loaded = _as_model(model)
+    loaded = as_model(model)
     content, names = pickle.dumps(loaded), loaded.tag_names()
     label = pa.string() if loaded.multilabel else pa.array(loaded.classes_).type
     result = pa.struct(zip(names, (label, pa.float64()), strict=True))
@@ -45,16 +45,6 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
     scored = score(dataframe[f"`{text_column.replace('`', '``')}`"].cast("string"))
     added = zip(names, free_names(names, dataframe.columns), strict=True)
     return dataframe.select("*", *(scored[name].alias(free) for name, free in added))
-
-
-def _as_model(model: Any) -> Model:
-    if isinstance(model, str | Path):
-        return load(model)
-    if isinstance(fitted := getattr(model, "model_", model), Model):
-        return fitted
-    raise DataError(
-        f"Cannot tag with this {type(model).__name__}. Give a trained model, its file or its name."
-    )
 
 
 @lru_cache(maxsize=4)

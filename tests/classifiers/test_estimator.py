@@ -16,7 +16,7 @@ from textklas import KNNClassifier, Preprocessor, TextClassifier, TextklasError
 def test_clone_keeps_the_settings_and_drops_the_fit(topics):
     given = {"classifier": "nb", "config": {"alpha": 0.5}, "tune": False, "seed": 3}
     copy = clone(TextClassifier(**given).fit(*topics))
-    assert copy.get_params() == given
+    assert {key: value for key, value in copy.get_params().items() if value is not None} == given
     with pytest.raises(NotFittedError):
         copy.predict(["bola"])
 

@@ -7,7 +7,7 @@ from textklas import TextClassifier
 def test_node_with_nine_and_five_rows_has_entropy_0_940(plain_words):
     texts, labels = ["cerah"] * 9 + ["hujan"] * 5, ["main"] * 9 + ["batal"] * 5
     model = TextClassifier("tree", config=plain_words).fit(texts, labels).model_
-    assert model.scorer.classifier.parts["entropies"] == pytest.approx([0.940, 0, 0], abs=5e-4)
+    assert model.contents.classifier.parts["entropies"] == pytest.approx([0.940, 0, 0], abs=5e-4)
 
 
 def test_probabilities_are_the_shares_of_the_leaf(plain_words):

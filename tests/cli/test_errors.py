@@ -39,7 +39,6 @@ def before(tmp_path):
         ("train absent.csv", "absent.csv"),
         ("train empty.csv", "empty"),
         ("train one.csv", "only one class, 'a'"),
-        ("train small.csv", "'langka' has 2 distinct texts, too few to split 60/20/20"),
         ("train stop.csv --config skripsi", "empty after the step `stopwords`"),
         ("train raw.txt", "label"),
         ("train ragged.csv", "line 3,?002"),

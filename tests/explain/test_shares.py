@@ -11,6 +11,7 @@ import textklas
 from textklas.errors import DataError
 from textklas.explain import omission
 from textklas.explain.case import Case
+from textklas.features.base import Block
 from textklas.text.steps import Tokeniser
 
 TEXT = "RT @akun: Aplikasinya gak bagus, tapi CS ramah ramah 👍 https://t.co/x"
@@ -59,7 +60,7 @@ def test_shares_and_bias_add_up_to_the_models_own_score(fit, config, text):
     assert [word.text for word in explanation.words] == explanation.text.split()
     assert all(explanation.text[word.start : word.end] == word.text for word in explanation.words)
     tokens = [token for word in explanation.words for token in word.tokens]
-    assert " ".join(tokens) == Tokeniser(model.scorer.language).transform([text])[0]
+    assert " ".join(tokens) == Tokeniser(model.chain).transform([text])[0]
     if tokens:
         bias = explanation.details["totals"]["bias"]
         sums = [bias[name] + sum(w.shares[name] for w in explanation.words) for name in bias]
@@ -82,7 +83,7 @@ def test_tokens_stay_with_the_word_they_came_from(fit, text, tokens):
 
 
 def test_a_bigram_is_shared_by_its_two_words(fit):
-    model = fit(features="counts", char_ngrams=(), concepts=False)
+    model = fit(features="counts", char_ngrams=(), concepts=False, knowledge=False)
     pair = [word.share for word in model.explain("terima kasih").words]
     label = model.explain("terima kasih").label
     alone = [model.explain(word).words[0].shares[label] for word in ("terima", "kasih")]
@@ -108,17 +109,15 @@ def test_every_classifier_agrees_with_tag(fit, classifier, multilabel):
 
 
 def test_embeddings_are_one_separate_share(monkeypatch):
-    class Embedder:
-        def __init__(self, name):
-            pass
+    class Embeddings(Block):
+        width = 2
 
-        def embed(self, texts):
-            return np.array([[len(text) / 20, 0.5] for text in texts], np.float32)
+        def matrix(self, texts):
+            return np.array([[len(text) / 20, 0.5] for text in texts.texts()], np.float32)
 
     stand_in = type(sys)("embeddings")
-    stand_in.Embedder = Embedder
+    stand_in.Embeddings = Embeddings
     monkeypatch.setitem(sys.modules, "textklas.neural.embeddings", stand_in)
-    monkeypatch.setitem(sys.modules, "textklas.neural", type(sys)("neural"))
     classifier = textklas.TextClassifier(config={"embeddings": "lengths"})
     model = classifier.fit(["bagus sekali deh", "jelek"], ["a", "b"]).model_
     data = model.explain("bagus deh").to_dict()
@@ -129,8 +128,9 @@ def test_embeddings_are_one_separate_share(monkeypatch):
 
 def test_leaving_out_a_word_gives_its_fall_in_probability(fit):
     model = fit(max_tokens=8)
-    reasons = omission.reasons(Case(model, "bagus " + "ini " * 9))
-    whole, without = model.predict_proba(["bagus " + "ini " * 9, "ini " * 9])
+    text = "bagus " + "ini " * 9
+    whole, without = model.predict_proba([text, "ini " * 9])
+    reasons = omission.reasons(Case(*model.contents[:-1], model.predict_proba, text, "", 1, whole))
     assert reasons.shares[0] == pytest.approx(whole - without)
     assert not reasons.shares[8:].any()
     assert "first 8 words" in reasons.sections[0].notes[-1]

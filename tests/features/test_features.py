@@ -6,7 +6,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from textklas import TextClassifier
 from textklas.compiled.strings import pack
-from textklas.text.language import Lexicon
+from textklas.text.lexicon import Lexicon
 
 WORDS = {"token_pattern": r"\S+"}
 L2 = {"features": "tfidf", "norm": "l2"}
@@ -14,10 +14,8 @@ L2 = {"features": "tfidf", "norm": "l2"}
 
 def features(settings, training, texts):
     labels = [row % 2 for row in range(len(training))]
-    scorer = TextClassifier("nb", config=settings).fit(training, labels).model_.scorer
-    lexicon, prepared = Lexicon(scorer.language), scorer.language.prepare(pack(texts))
-    tokens = lexicon.read(prepared)
-    return scorer.extractor.matrix(lexicon.words, tokens, prepared).toarray()
+    model = TextClassifier("nb", config=settings).fit(training, labels).model_
+    return model.contents.blocks["ngrams"].matrix(Lexicon(model.chain).read(pack(texts))).toarray()
 
 
 def assert_same_columns(ours, theirs):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import textklas
-from textklas.model import folding
+from textklas.features import folding
 from textklas.model.model import BUNDLED
 
 load = cache(textklas.load)
@@ -45,7 +45,7 @@ def test_swapping_a_name_changes_nothing(frame):
 @pytest.mark.parametrize("name", ["sentimen", "berita"])
 def test_a_bundled_model_is_small_and_lists_plain_words_only(name):
     assert (BUNDLED / f"{name}.tkl").stat().st_size <= 5_000_000
-    assert all(word.isalpha() for word in load(name).scorer.common_words.split())
+    assert all(word.isalpha() for word in load(name).contents.common_words.split())
 
 
 def test_many_classes_and_many_words_leave_a_fresh_lexicon_room(monkeypatch):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import textklas
 from textklas import TextClassifier, limits
 from textklas.errors import ModelFileError
-from textklas.text import language
+from textklas.text import chain
 
 HEADER = "textklas.json"
 TEXTS = ["aplikasinya gak memuaskan 😡", "yg ini bagusss", "Besok rapat jam 9"]
@@ -125,17 +125,30 @@ def test_flipped_bit_is_refused_or_harmless(load_bytes, posts_model, posts_model
         {"format": "1"},
         {"classes": ["a", "b"]},
         {"classes": None},
+        {"classes": [["a"], ["b"], ["c"]]},
+        {"chain": {"version": 99}},
+        {"blocks": ["os.system"]},
+        {"task": {"name": "poems"}},
         {"config": {"classifier": "forest"}},
         {"config": {"classifier": "knn"}},
         {"config": {"patterns": ["("]}},
     ],
 )
 def test_wrong_header_is_damage(load_bytes, members, change):
+    header = json.loads(members[HEADER])
+    config = header["config"] | change.get("config", {})
     with pytest.raises(ModelFileError, match="is damaged"):
-        load_bytes(zipped(members | {HEADER: json.dumps(json.loads(members[HEADER]) | change)}))
+        load_bytes(zipped(members | {HEADER: json.dumps(header | change | {"config": config})}))
 
 
-@pytest.mark.parametrize("name", ["linear", "nb", "knn"])
+def test_missing_setting_is_not_filled_from_todays_defaults(load_bytes, members):
+    header = json.loads(members[HEADER])
+    del header["config"]["negation_span"]
+    with pytest.raises(ModelFileError, match="lacks the setting negation_span"):
+        load_bytes(zipped(members | {HEADER: json.dumps(header)}))
+
+
+@pytest.mark.parametrize("name", ["linear", "nb", "knn", "tree"])
 def test_array_that_is_missing_or_cut_short_is_refused_or_harmless(
     load_bytes, posts, tmp_path, name
 ):
@@ -179,13 +192,13 @@ def test_failed_save_leaves_the_earlier_file(posts_model, tmp_path, monkeypatch)
 def test_later_changes_to_the_shipped_lists_change_no_prediction(
     posts_model, posts_model_file, posts, monkeypatch
 ):
-    changed = language.default_lists() | {
+    changed = chain.default_lists(posts_model.config) | {
         "slang": "bagus\tjelek\n",
         "negators": "yang\n",
         "concepts": "other = 'bagus jelek'",
         "stemming.added": "memuaskan\naplikasinya\n",
     }
-    monkeypatch.setattr(language, "default_lists", lambda: changed)
+    monkeypatch.setattr(chain, "default_lists", lambda config: changed)
     assert textklas.Preprocessor().tokens("yang bagus") == ["yang", "NEG_jelek"]
     chances = textklas.load(posts_model_file).predict_proba(posts.texts)
     np.testing.assert_array_equal(chances, posts_model.predict_proba(posts.texts))

@@ -9,8 +9,9 @@ import pytest
 import textklas
 from textklas import TextClassifier, TextklasError
 from textklas.compiled.strings import pack
-from textklas.model import folding
-from textklas.text import language
+from textklas.features import folding
+from textklas.features.base import joined
+from textklas.text import lexicon
 
 
 @pytest.mark.parametrize(
@@ -29,10 +30,12 @@ def test_folded_scores_equal_those_of_the_matrix(posts, settings, classes):
     labels = [row % classes for row in range(200)]
     model = TextClassifier(config=foldable | settings, tune=False).fit(posts.texts[:200], labels)
     scorer, texts = model.model_.scorer, [*posts.texts[100:300], "", "zzzq", "bagus " * 30]
-    lexicon, prepared = language.Lexicon(scorer.language), scorer.language.prepare(pack(texts))
-    tokens = lexicon.read(prepared)
-    expected = scorer.classifier.scores(scorer.extractor.matrix(lexicon.words, tokens, prepared))
-    assert scorer.extractor.is_additive
+    contents = model.model_.contents
+    read = lexicon.Lexicon(contents.chain).read(pack(texts))
+    expected = contents.classifier.scores(
+        joined([b.matrix(read) for b in contents.blocks.values()])
+    )
+    assert scorer.folded
     np.testing.assert_allclose(model.model_.decision_function(texts), expected, 1e-5, 1e-4)
 
 
@@ -94,14 +97,14 @@ def test_forked_process_inherits_a_used_model(posts_model, posts, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(language, "MOST_WORDS"), (language, "MOST_BYTES"), (folding, "_MOST_BYTES")],
+    [(lexicon, "MOST_WORDS"), (lexicon, "MOST_BYTES"), (folding, "_MOST_BYTES")],
 )
 def test_full_caches_are_dropped_and_change_no_answer(
     posts_model, posts_model_file, posts, monkeypatch, module, limit
 ):
     expected, model = posts_model.predict_proba(posts.texts), textklas.load(posts_model_file)
-    made, build = [], language.Lexicon.__init__
-    monkeypatch.setattr(language.Lexicon, "__init__", lambda *given: made.append(build(*given)))
+    made, build = [], lexicon.Lexicon.__init__
+    monkeypatch.setattr(lexicon.Lexicon, "__init__", lambda *given: made.append(build(*given)))
     monkeypatch.setattr(module, limit, 1)
     answers = [model.predict_proba(posts.texts[at : at + 50]) for at in range(0, len(expected), 50)]
     np.testing.assert_array_equal(np.vstack(answers), expected)

@@ -128,9 +128,13 @@ def test_knn_on_embeddings_equals_brute_force(embedder, topics):
 @pytest.mark.parametrize(
     ("member", "content", "message"),
     [
-        ("embedder/modules.json.bin", json.dumps([{"type": "other.Module"}]), "names code outside"),
-        ("embedder/module.py.bin", "", "holds the file 'module.py'"),
-        ("embedder/../outside.json.bin", "{}", "holds the file '../outside.json'"),
+        (
+            "blocks/embeddings/modules.json.bin",
+            json.dumps([{"type": "other.Module"}]),
+            "names code outside",
+        ),
+        ("blocks/embeddings/module.py.bin", "", "holds the file 'module.py'"),
+        ("blocks/embeddings/../outside.json.bin", "{}", "holds the file '../outside.json'"),
     ],
 )
 def test_embedder_with_code_or_stray_files_is_refused(embedder, tmp_path, member, content, message):

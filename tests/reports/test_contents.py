@@ -11,9 +11,10 @@ from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import to_html
 from textklas.reports.wordings import Wording
 from textklas.reports.words import words_of_labels
-from textklas.text.language import Language
+from textklas.text.chain import Chain
 from textklas.text.steps import Tokeniser
 from textklas.training.compare import CLASSICAL, compare
+from textklas.training.workbench import Fitted
 
 
 def tables(page):
@@ -35,9 +36,7 @@ def test_every_classifier_gets_its_own_scores(sample, page_of, classifier):
 def test_tf_idf_agrees_with_a_hand_calculation(sample, page_of):
     settings = {"idf": "textbook", "norm": "none", "classifier": "svm"}
     run, page = page_of(sample.examples, settings, refit=True)
-    texts = [
-        t.split() for t in Tokeniser(run.model.scorer.language).transform(sample.examples.texts)
-    ]
+    texts = [t.split() for t in Tokeniser(run.model.chain).transform(sample.examples.texts)]
     for _, term, tf, df, idf, product, given in tables(page)["weights"]:
         assert df == sum(term in text for text in texts)
         assert idf == pytest.approx(math.log10(len(texts) / df))
@@ -48,9 +47,10 @@ def test_tf_idf_agrees_with_a_hand_calculation(sample, page_of):
 def test_the_learning_curve_never_touches_test_rows(sample, page_of, monkeypatch, split):
     run, page = page_of(sample.examples, {"classifier": "nb"}, split=split)
     assert ("overall" in tables(page)) == (split != "100")
-    scored, scores = set(), run.bench.scores
-    monkeypatch.setattr(run.bench, "scores", lambda f, rows: scored.update(rows) or scores(f, rows))
+    scored, scores = set(), Fitted.scores
+    monkeypatch.setattr(Fitted, "scores", lambda f, rows: scored.update(rows) or scores(f, rows))
     assert len(learning_curve(run)) == 5
+    assert scored
     assert scored.isdisjoint(run.rows["test"])
 
 
@@ -68,7 +68,7 @@ def test_telling_words_are_readable_and_distinctive():
         "hotel gak bagus, 12 lagi"
     ] * 3
     flags = np.repeat(np.eye(2, dtype=bool), 3, axis=0)
-    found = words_of_labels(Language(Config()), texts, flags, 5)
+    found = words_of_labels(Chain(Config()), texts, flags, 5)
     assert [[(w.word, w.texts) for w in words] for words in found] == [
         [("memuaskan", 3)],
         [("tidak bagus", 3)],

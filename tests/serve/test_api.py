@@ -72,13 +72,12 @@ def test_malformed_bodies_get_a_4xx_with_advice(serve):
 
 
 def test_limits_are_stated_when_passed(serve):
-    client = serve(body_bytes=1_000, batch_texts=3, explain_characters=5, explain_words=2)
+    client = serve(body_bytes=1_000, batch_texts=3, explain_characters=5)
     for answer, limit in [
         (client.post("/predict", json={"texts": ["a" * 1_000]}), "1,000 bytes"),
         (client.post("/predict", content=iter([b" " * 600] * 2)), "1,000 bytes"),
         (client.post("/predict", json={"texts": ["a"] * 4}), "3 texts"),
         (client.post("/explain", json={"text": "panjang"}), "5 characters"),
-        (client.post("/explain", json={"text": "a b c"}), "2 words"),
     ]:
         assert answer.status_code == 413
         assert limit in answer.json()["detail"]

@@ -105,6 +105,12 @@ def test_tables_grow_to_hold_a_text_of_new_words(model, preprocessor):
     assert model.predict_proba([" ".join(words)]).sum() == pytest.approx(1)
 
 
+ALSO_CHECKED = [
+    Path(__file__).parents[1] / name
+    for name in ("text/test_places.py", "text/test_repeats.py", "model/test_inconsistent_files.py")
+]
+
+
 @pytest.fixture
 def checked_kernels(pytestconfig, tmp_path):
     """A folder for compiled kernels, kept between runs until their source changes."""
@@ -122,6 +128,8 @@ def checked_kernels(pytestconfig, tmp_path):
 def test_kernels_stay_inside_their_arrays(python, checked_kernels):
     # numba's cache ignores the flag, so the checked kernels need a cache of their own.
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(checked_kernels)}
-    output = python("-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, **checked)
+    output = python(
+        "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, *ALSO_CHECKED, **checked
+    )
     assert "passed, 1 skipped" in output
     assert list(checked_kernels.rglob("*.nbi"))

@@ -6,11 +6,11 @@ import pytest
 
 import textklas
 from textklas import Preprocessor, TextClassifier
-from textklas.config import config_names
+from textklas.config import Config, config_names
 from textklas.errors import ConfigError
 from textklas.text.lists import default_lists
 
-LISTS = default_lists()
+LISTS = default_lists(Config())
 SLANG = [line.split("\t") for line in LISTS["slang"].splitlines()]
 
 # The setting inline, the same as a file, a text, and its tokens without and with the setting.

@@ -63,6 +63,21 @@ def test_stopwords_all_go_and_opinions_stay(preprocessor, text, tokens):
     assert preprocessor(stopwords=True).tokens(text) == tokens.split()
 
 
+@pytest.mark.parametrize("degree", ["M.Eng.", "S.Tr.Kom.", "M.Pd.I.", "Sp.OG.", "LL.M.", "B.Eng."])
+def test_a_degree_ends_no_sentence(preprocessor, degree):
+    assert len(preprocessor().sentences(f"Ir. H. Andi, {degree} hadir. Ia dokter.")) == 2
+
+
+@pytest.mark.parametrize("text", ["gak-enak", "Tidak-Bagus bgt", "ya ga-enak", "bukan-gak-mau"])
+def test_a_hyphen_after_a_negator_is_as_a_space(preprocessor, text):
+    assert preprocessor().tokens(text) == preprocessor().tokens(text.replace("-", " "))
+
+
+@pytest.mark.parametrize("text", ["jangan-jangan", "g-shock", "tak-2", "enak-gak"])
+def test_other_hyphens_part_no_words(preprocessor, text):
+    assert len(preprocessor().tokens(text)) == 1
+
+
 def test_abbreviations_end_no_sentence(preprocessor):
     text = "Dr. Budi tinggal di Jl. Merdeka No. 5. Ia dokter."
     assert preprocessor().sentences(text) == [

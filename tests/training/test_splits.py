@@ -128,7 +128,7 @@ def test_nothing_is_learned_from_test_rows(posts, classifier):
     )
     texts = [*posts.texts, "zzq"]
     assert first.info["tuning"] == second.info["tuning"] != []
-    assert first.scorer.common_words == second.scorer.common_words
+    assert first.contents.common_words == second.contents.common_words
     np.testing.assert_array_equal(first.predict_proba(texts), second.predict_proba(texts))
 
 

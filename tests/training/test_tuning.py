@@ -6,8 +6,13 @@ from textklas import TextClassifier
 from textklas.classifiers import classifier_type
 from textklas.config import read_settings
 from textklas.data.examples import Examples
-from textklas.training.calibrating import fit_calibration
+from textklas.tasks import OneLabel, SeveralLabels
 from textklas.training.run import train
+
+
+def searched(name):
+    """Without a model to start from, its weight is not searched."""
+    return [key for key in classifier_type(name).search if key != "start_weight"]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +24,7 @@ def few_posts(posts):
 def test_search_is_recorded_and_its_choice_is_used(few_posts, name):
     model = TextClassifier(name).fit(*few_posts).model_
     chosen = {trial["setting"]: trial["value"] for trial in model.info["tuning"] if trial["chosen"]}
-    assert chosen == {key: getattr(model.config, key) for key in classifier_type(name).search}
+    assert chosen == {key: getattr(model.config, key) for key in searched(name)}
 
 
 @pytest.mark.parametrize(
@@ -34,7 +39,7 @@ def test_search_leaves_alone_what_the_user_set(few_posts, name, pinned):
     model = TextClassifier(name, config=pinned).fit(*few_posts).model_
     assert {key: getattr(model.config, key) for key in pinned} == pinned
     tried = {trial["setting"] for trial in model.info["tuning"]}
-    assert tried == classifier_type(name).search.keys() - pinned.keys()
+    assert tried == set(searched(name)) - pinned.keys()
 
 
 def test_search_can_be_switched_off(few_posts):
@@ -62,14 +67,14 @@ def test_calibration_recovers_the_true_probabilities(exaggeration):
     logits = 1.5 * rng.normal(size=(8_000, 3))
     truth = rng.multinomial(1, softmax(logits, 1)).astype(bool)
     scores = logits * exaggeration
-    calibrated = fit_calibration(scores, truth, multilabel=False).apply(scores)
+    calibrated = OneLabel().calibrate(scores, truth).apply(scores)
     np.testing.assert_allclose(softmax(calibrated, 1), softmax(logits, 1), atol=0.03)
 
 
 def test_each_label_gets_its_own_threshold():
     truth = np.random.default_rng(0).random((200, 2)) < [0.5, 0.2]
     scores = truth + np.array([5, -3])
-    calibrated = fit_calibration(scores, truth, multilabel=True).apply(scores)
+    calibrated = SeveralLabels().calibrate(scores, truth).apply(scores)
     np.testing.assert_array_equal(calibrated >= 0, truth)
 
 

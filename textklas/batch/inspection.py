@@ -14,8 +14,8 @@ from textklas.data.reading import one_or_all, repaired
 from textklas.data.source import Source
 from textklas.labels import LABEL_SEPARATOR
 from textklas.tables import Labelled, open_writer, read_labelled
-from textklas.text.language import Language
-from textklas.text.steps import Tokeniser
+from textklas.text.chain import Chain
+from textklas.text.repeats import NO_WORDS, count_repeats, repeat_groups_of_batches
 
 _SHOWN_CONFLICTS = 20
 
@@ -26,16 +26,16 @@ def inspect(
     """Rows are numbered from 1, below the header. Repeats are texts equal after cleaning."""
     table, columns = source.open("required" if suspects else "optional")
     batches = table.read().to_batches() if columns.label else table.batches()
-    tokeniser = Tokeniser(Language(make_config(settings)))
-    nothing, keys, mended, empty = tokeniser.fingerprints([""]), [np.empty(0, np.int64)], 0, 0
-    for texts in map(columns.texts, batches):
-        keys.append(tokeniser.fingerprints(texts))
-        mended += pc.not_equal(
-            repaired(texts).combine_chunks(), texts.cast(pa.large_string())
-        ).true_count
-        empty += pc.match_substring_regex(texts, r"^[\s\pZ]*$").true_count
-    groups = np.concatenate(keys)
-    worded = np.sort(groups[groups != nothing])
+    counts = Counter[str]()
+
+    def counted(texts: pa.Array) -> pa.Array:
+        mended = repaired(texts).combine_chunks()
+        counts["repaired"] += pc.not_equal(mended, texts.cast(pa.large_string())).true_count
+        counts["empty"] += pc.match_substring_regex(texts, r"^[\s\pZ]*$").true_count
+        return texts
+
+    texts = map(counted, map(columns.texts, batches))
+    groups = repeat_groups_of_batches(Chain(make_config(settings)), texts)
     facts = {
         "file": table.name,
         "format": table.format,
@@ -43,15 +43,15 @@ def inspect(
         "rows": len(groups),
         "text_column": one_or_all(columns.text),
         "label_column": one_or_all(columns.label),
-        "empty_rows": empty,
-        "repeated_rows": int(np.count_nonzero(worded[1:] == worded[:-1])),
-        "repaired_rows": mended,
+        "empty_rows": counts["empty"],
+        "repeated_rows": count_repeats(groups),
+        "repaired_rows": counts["repaired"],
         "labels": {},
     }
     if not columns.label:
         return facts
     labelled = read_labelled(table, columns, label_map=source.label_map)
-    facts |= _label_facts(labelled, groups[labelled.rows], nothing)
+    facts |= _label_facts(labelled, groups[labelled.rows])
     if suspects:
         facts["suspects"] = _suspects(labelled, settings, seed)
     return facts
@@ -71,14 +71,14 @@ def write_suspects(suspects: list[dict[str, Any]], target: Path, inputs: list[Pa
         writer.write(pa.RecordBatch.from_pylist(suspects, schema))
 
 
-def _label_facts(labelled: Labelled, groups: np.ndarray, nothing: np.ndarray) -> dict[str, Any]:
+def _label_facts(labelled: Labelled, groups: np.ndarray) -> dict[str, Any]:
     labels = labelled.labels
     counts = Counter(chain(*labels) if labelled.multilabel else labels)
     names = [LABEL_SEPARATOR.join(sorted(row)) for row in labels] if labelled.multilabel else labels
     order = np.argsort(groups, kind="stable")
     ordered, spelled = groups[order], np.array(names, object)[order]
     clashing = np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (spelled[1:] != spelled[:-1])])
-    clashing = clashing[clashing != nothing]
+    clashing = clashing[clashing != NO_WORDS]
     shown = [np.flatnonzero(groups == key) for key in clashing[:_SHOWN_CONFLICTS]]
     return {
         "labels": {name: counts[name] for name in labelled.label_names},

@@ -8,6 +8,7 @@ from textklas.model.model import Model, Tags
 from textklas.tables import Columns, InputTable, Writer
 from textklas.tables.arrays import numbers, strings
 from textklas.tables.source import RowStream
+from textklas.text.repeats import repeat_groups
 from textklas.text.steps import STEP_NAMES, Tokeniser
 from textklas.text.texts import to_arrow
 
@@ -56,7 +57,7 @@ def preprocess_table(
 
 def least_sure(model: Model, table: InputTable, columns: Columns, count: int) -> pa.RecordBatch:
     """Return the `count` distinct texts with the lowest confidence, and an empty `label` column."""
-    tokeniser, texts = Tokeniser(model.language), strings([])
+    texts = strings([])
     confidence = np.empty(0)
     for batch in table.batches():
         new = columns.texts(batch)
@@ -67,7 +68,7 @@ def least_sure(model: Model, table: InputTable, columns: Columns, count: int) ->
         texts = pa.concat_arrays([texts, new.take(numbers(doubtful))])
         confidence = np.append(confidence, sureness[doubtful])
         order = np.argsort(confidence, kind="stable")
-        firsts = np.unique(tokeniser.fingerprints(texts)[order], return_index=True)[1]
+        firsts = np.unique(repeat_groups(model.chain, texts)[order], return_index=True)[1]
         kept = order[np.sort(firsts)[:count]]
         texts, confidence = texts.take(numbers(kept)), confidence[kept]
     arrays = [texts, pa.nulls(len(texts), pa.string()), *tag_columns(model.tags(texts))]

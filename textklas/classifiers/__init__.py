@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from textklas.config import Config, Settings, make_config
 from textklas.errors import ConfigError
+from textklas.features import BLOCKS
 
 if TYPE_CHECKING:
     from textklas.classifiers.base import Classifier
@@ -29,7 +30,21 @@ def resolve_config(settings: Settings) -> Config:
     """Fill in what the user left open with the chosen classifier's defaults."""
     asked = make_config(settings)
     kind = classifier_type(asked.classifier)
-    if asked.embeddings and kind.embedding_defaults is None:
-        raise ConfigError(f"{asked.classifier} cannot use embeddings. Use linear, logreg or knn.")
-    for_embeddings = kind.embedding_defaults if asked.embeddings else None
-    return make_config({**kind.defaults, **(for_embeddings or {}), **settings})
+    for block in BLOCKS:
+        if getattr(asked, block, False):
+            require_block(asked.classifier, block)
+    for_embeddings = kind.embedding_defaults if asked.embeddings else {}
+    return make_config({**kind.defaults, **for_embeddings, **settings})
+
+
+def require_block(classifier: str, block: str) -> None:
+    """Stop, naming those that can, unless `classifier` can read the feature block."""
+    if block not in classifier_type(classifier).blocks:
+        able = [n for n in CLASSIFIERS if n != "transformer" and block in classifier_type(n).blocks]
+        raise ConfigError(f"{classifier} cannot use {block}. Use one of: {', '.join(able)}.")
+
+
+def block_names(config: Config) -> list[str]:
+    """Return the classifier's own block, and those that a setting of their name turns on."""
+    own, *optional = classifier_type(config.classifier).blocks
+    return [own, *(name for name in optional if getattr(config, name, False))]

@@ -3,79 +3,125 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from textklas.config import Config, Settings
+from textklas.features.base import Block, columns_of, joined
+from textklas.parts import Parts, checked
+from textklas.tasks import Task
 
-Parts: TypeAlias = dict[str, Any]
-
-EMBEDDINGS_ALONE = {"word_ngrams": 0, "char_ngrams": (), "concepts": False}
+EMBEDDINGS_ALONE = {"word_ngrams": 0, "char_ngrams": (), "concepts": False, "knowledge": False}
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Rows to learn from. `targets` is boolean, of shape (rows, classes).
+    """Rows to learn from: a matrix for each feature block, and flags of shape (rows, classes).
 
-    `inputs` is a CSR matrix whose last `embedded` columns are embeddings, or the texts themselves
-    for a classifier that `reads_text`. Such a one also gets `held_out` (texts, targets).
+    The rows come in an order that depends on their content alone, and `numbers` gives each one's
+    place as the user had them. A classifier that `stops_early` also gets `held_out` rows.
     """
 
-    inputs: Any
+    blocks: Mapping[str, Any]
     targets: np.ndarray
-    multilabel: bool
+    task: Task
+    weights: np.ndarray
+    numbers: np.ndarray
     seed: int = 0
-    embedded: int = 0
-    held_out: tuple[list[str], np.ndarray] | None = None
+    held_out: tuple[Any, np.ndarray] | None = None
+
+    @cached_property
+    def inputs(self) -> Any:
+        """The blocks' matrices side by side."""
+        return joined(list(self.blocks.values()))
 
     def row_weights(self, balance: bool) -> np.ndarray:
-        """Return weights that give each class of a single-label problem the same total."""
-        rows, classes = self.targets.shape
-        if not balance:
-            return np.ones(rows)
-        return self.targets @ (rows / classes / np.maximum(self.targets.sum(0), 1))
+        return self.weights * self.task.row_weights(self.targets) if balance else self.weights
+
+
+class Layout(NamedTuple):
+    """What a fitted classifier takes and gives: each block's columns, and scores for a task."""
+
+    columns: Mapping[str, slice]
+    classes: int
+    task: Task
+
+    @property
+    def features(self) -> int:
+        return max(columns.stop for columns in self.columns.values())
 
 
 class Classifier(ABC):
-    """A fitted classifier is its `parts`: the plain arrays that a model file holds."""
+    """A fitted classifier is its `parts`: the plain arrays that a model file holds.
 
+    It reads the first of `blocks`, and those of the others that are asked for. Tuning tries the
+    values in `search`, and needs no new fit for a setting in `scoring_settings`.
+    """
+
+    blocks: ClassVar[tuple[str, ...]] = ("ngrams",)
     defaults: ClassVar[Settings] = {}
-    embedding_defaults: ClassVar[Settings | None] = None
+    embedding_defaults: ClassVar[Settings] = {}
     long_text_defaults: ClassVar[Settings] = {}
     search: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
-    reads_text: ClassVar[bool] = False
+    scoring_settings: ClassVar[tuple[str, ...]] = ()
+    stops_early: ClassVar[bool] = False  # Such a one is too slow to be fitted twice.
 
-    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
-        self.config, self.parts, self.multilabel = config, parts, multilabel
+    def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
+        self.config, self.parts, self.layout, self.task = config, parts, layout, layout.task
 
     @classmethod
     @abstractmethod
-    def learn(cls, problem: Problem, config: Config) -> Parts: ...
+    def learn(cls, problem: Problem, config: Config) -> Parts:
+        """Fit, and return the parts."""
 
     @abstractmethod
     def scores(self, inputs: Any) -> np.ndarray:
-        """Return (rows, classes): probabilities are their softmax, or sigmoid if multi-label."""
+        """Return (rows, classes), which the task turns into labels and probabilities."""
+
+    def reduced(self, blocks: Mapping[str, Block]) -> "tuple[Mapping[str, Block], Classifier]":
+        """Return the smallest blocks that give the same scores, and the classifier for them."""
+        return blocks, self
 
     def scores_from_shares(self, shares: np.ndarray) -> np.ndarray:
         # Calibration needs a finite price for a class that got no share and was right.
-        floor = 0.02 if self.config.calibrate else 1e-12
-        against = np.maximum(1 - shares, 0) + floor if self.multilabel else 1
-        return np.log((shares + floor) / against)
+        return self.task.scores_from_shares(shares, 0.02 if self.config.calibrate else 1e-12)
 
 
 class Hyperplanes(Classifier):
     """A classifier whose scores are `inputs @ weights + bias`, and so can fold into a table."""
 
-    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
-        super().__init__(config, parts, multilabel)
-        self.weights, self.bias = self.hyperplanes()
+    def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
+        super().__init__(config, parts, layout)
+        weights, bias = self.hyperplanes()
+        self.weights = checked(weights, np.floating, layout.features, layout.classes)
+        self.bias = checked(bias, np.float64, layout.classes)
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
         return self.parts["weights"].astype(np.float32), self.parts["bias"].astype(np.float64)
 
     def scores(self, inputs: Any) -> np.ndarray:
         return inputs @ self.weights + self.bias
+
+    def reduced(self, blocks: Mapping[str, Block]) -> tuple[Mapping[str, Block], Classifier]:
+        if len(blocks) == 1:
+            return blocks, self
+        kept = {
+            name: blocks[name].reduced(self.parts["weights"][columns])
+            for name, columns in self.layout.columns.items()
+            if not self._is_silent(name)
+        }
+        blocks = {name: block for name, (block, _) in kept.items()}
+        parts = self.parts | {"weights": np.vstack([weights for _, weights in kept.values()])}
+        layout = self.layout._replace(columns=columns_of(blocks))
+        return blocks, type(self)(self.config, parts, layout)
+
+    def _is_silent(self, block: str) -> bool:
+        """Tell whether this classifier gives the block a weight, and that is zero."""
+        return f"{block}_weight" in self.scoring_settings and not getattr(
+            self.config, f"{block}_weight"
+        )
 
 
 def stack_hyperplanes(planes: list[tuple[np.ndarray, float]], dtype: type = np.float32) -> Parts:

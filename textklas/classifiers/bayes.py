@@ -4,8 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from textklas.classifiers.base import Hyperplanes, Parts, Problem
+from textklas.classifiers.base import Hyperplanes, Problem
 from textklas.config import Config, Settings
+from textklas.parts import Parts, checked
 
 
 class NaiveBayes(Hyperplanes):
@@ -23,19 +24,22 @@ class NaiveBayes(Hyperplanes):
         "stopwords": (False, True),
         "stemmer": ("textklas", "none"),
     }
+    scoring_settings = ("alpha", "balance")
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
+        weighted = problem.targets * problem.weights[:, None]
         return {
-            "counts": problem.inputs.T @ problem.targets.astype(np.float64),
-            "totals": problem.inputs.sum(0, dtype=np.float64),
-            "sizes": problem.targets.sum(0),
-            "rows": np.array(len(problem.targets)),
+            "counts": problem.inputs.T @ weighted,
+            "totals": problem.inputs.T @ problem.weights,
+            "sizes": weighted.sum(0),
+            "rows": np.array(problem.weights.sum()),
         }
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
-        counts, sizes = self.parts["counts"], self.parts["sizes"]
-        if not self.multilabel:
+        counts = checked(self.parts["counts"], np.float64, None, None)
+        sizes = self.parts["sizes"]
+        if self.task.exclusive:
             return self._logs(counts, sizes)
         absent = np.maximum(self.parts["totals"][:, None] - counts, 0)
         weights, bias = self._logs(

@@ -5,19 +5,21 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from textklas.classifiers.base import EMBEDDINGS_ALONE, Classifier, Parts, Problem
+from textklas.classifiers.base import EMBEDDINGS_ALONE, Classifier, Layout, Problem
 from textklas.classifiers.search import InvertedIndex
 from textklas.config import Config, Settings
+from textklas.parts import Parts, checked
 
 _TIE_BREAK = 1e-9
 
 
 class Neighbours(Classifier):
-    """Keeps the training matrix and its `targets`, in an order that depends on content alone.
+    """Keeps the training matrix and its `targets`. Of equally near rows, the earlier is taken.
 
-    `rows` gives each one's number among the training rows.
+    `rows` gives each one's number among the training rows, and `weights` multiplies its vote.
     """
 
+    blocks = ("ngrams", "knowledge", "embeddings")
     defaults: ClassVar[Settings] = {
         "norm": "l2",
         "sublinear_tf": True,
@@ -34,12 +36,16 @@ class Neighbours(Classifier):
         "word_ngrams": (1, 2),
         "stemmer": ("textklas", "none"),
     }
+    scoring_settings = ("k", "votes")
 
-    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
-        super().__init__(config, parts, multilabel)
-        self.targets = parts["targets"]
-        shape = len(self.targets), int(parts["features"])
-        self.matrix = sparse.csr_array((parts["values"], parts["columns"], parts["offsets"]), shape)
+    def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
+        super().__init__(config, parts, layout)
+        self.targets = checked(parts["targets"], np.bool_, None, layout.classes)
+        self.weights = checked(parts["weights"], np.floating, len(self.targets))
+        checked(parts["rows"], np.integer, len(self.targets))
+        values = checked(parts["values"], np.floating, None)
+        shape = len(self.targets), layout.features
+        self.matrix = sparse.csr_array((values, parts["columns"], parts["offsets"]), shape)
         self.matrix.check_format(full_check=True)
         self.index = InvertedIndex(self.matrix, config.metric, parts["must_overlap"].item())
         self._flags = self.targets.astype(np.float64)
@@ -48,30 +54,26 @@ class Neighbours(Classifier):
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
-        matrix, targets = problem.inputs, problem.targets
-        fingerprints = matrix @ np.random.default_rng(0).random(matrix.shape[1])
-        order = np.lexsort((*np.packbits(targets, axis=1).T, fingerprints))
-        matrix = matrix[order]
         return {
-            "values": matrix.data,
-            "columns": matrix.indices,
-            "offsets": matrix.indptr,
-            "features": np.array(matrix.shape[1]),
-            "targets": targets[order],
-            "rows": order,
-            "must_overlap": np.array(not problem.embedded),
+            "values": problem.inputs.data,
+            "columns": problem.inputs.indices,
+            "offsets": problem.inputs.indptr,
+            "targets": problem.targets,
+            "weights": problem.weights,
+            "rows": problem.numbers,
+            "must_overlap": np.array(list(problem.blocks) == ["ngrams"]),
         }
 
     def vote(self, inputs: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each query's neighbours (-1 for none), their distances and their votes."""
         rows, distances = self.index.nearest(inputs, self.config.k)
-        votes = np.ones(rows.shape)
+        votes = self.weights[rows]
         if self.config.votes == "weighted":
             cosine = self.config.metric == "cosine"
             votes *= np.square(
                 np.maximum(1 - distances, 1e-6) if cosine else 1 / (distances + 1e-6)
             )
-            if self.config.balance and not self.multilabel:
+            if self.config.balance and self.task.exclusive:
                 # A large class fills any neighbourhood; dividing by its whole size overcorrects.
                 votes /= np.sqrt(self._class_sizes[rows])
         return rows, distances, np.where(rows >= 0, votes, 0)

@@ -9,17 +9,19 @@ import numpy as np
 from textklas.classifiers.base import (
     EMBEDDINGS_ALONE,
     Hyperplanes,
-    Parts,
     Problem,
     stack_hyperplanes,
 )
 from textklas.config import Config, Settings
+from textklas.parts import Parts
 
 _NEVER = 10.0  # The bias of a class that the training rows lack.
 _ONE_AT_A_TIME = threading.Lock()  # liblinear has one random generator for the whole process.
 
 
 class _Stock(Hyperplanes):
+    blocks = ("ngrams", "knowledge", "embeddings")
+
     @staticmethod
     @abstractmethod
     def estimator(**options: Any) -> Any: ...
@@ -37,7 +39,7 @@ class _Stock(Hyperplanes):
                 C=config.C, class_weight=class_weight, random_state=problem.seed
             )
             with _ONE_AT_A_TIME:
-                estimator.fit(problem.inputs, labels)
+                estimator.fit(problem.inputs, labels, problem.weights)
             # Of two classes, scikit-learn scores only the second.
             sides = np.array([-0.5, 0.5]) if len(present) == 2 else 1
             weights[:, present], bias[present] = (
@@ -46,7 +48,7 @@ class _Stock(Hyperplanes):
             )
             return {"weights": weights.astype(np.float32), "bias": bias}
 
-        if not problem.multilabel:
+        if problem.task.exclusive:
             return fit(problem.targets.argmax(1), problem.targets.shape[1])
         pairs = [fit(column.astype(int), 2) for column in problem.targets.T]
         return stack_hyperplanes(

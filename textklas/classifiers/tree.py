@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from textklas.classifiers.base import Classifier, Parts, Problem
+from textklas.classifiers.base import Classifier, Layout, Problem
 from textklas.config import Config, Settings
+from textklas.parts import Parts, checked
 
 
 class Tree(Classifier):
@@ -24,10 +25,16 @@ class Tree(Classifier):
     }
     search: ClassVar = {"pruning": (0.0, 0.0003, 0.001, 0.003, 0.01), "balance": (True, False)}
 
-    def __init__(self, config: Config, parts: Parts, multilabel: bool) -> None:
-        super().__init__(config, parts, multilabel)
-        children = parts["children"]
-        if ((children >= 0) & (children <= np.arange(len(children))[:, None])).any():
+    def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
+        super().__init__(config, parts, layout)
+        nodes = len(parts["children"])
+        children = checked(parts["children"], np.integer, None, 2, within=range(-1, nodes))
+        features = checked(parts["features"], np.integer, nodes)[children[:, 0] >= 0]
+        checked(features, np.integer, None, within=range(layout.features))
+        checked(parts["shares"], np.floating, nodes, layout.classes)
+        for name in ("thresholds", "entropies", "sizes"):
+            checked(parts[name], np.number, nodes)
+        if (children <= np.arange(nodes)[:, None])[children[:, 0] >= 0].any():
             raise ValueError("the tree has a loop")
 
     @classmethod
@@ -35,11 +42,13 @@ class Tree(Classifier):
         from sklearn.tree import DecisionTreeClassifier
 
         targets = problem.targets
-        weights = problem.row_weights(config.balance and not problem.multilabel)
+        weights = problem.row_weights(config.balance)
         estimator = DecisionTreeClassifier(
             criterion="entropy", ccp_alpha=config.pruning, random_state=problem.seed
         )
-        estimator.fit(problem.inputs, targets if problem.multilabel else targets.argmax(1), weights)
+        estimator.fit(
+            problem.inputs, targets.argmax(1) if problem.task.exclusive else targets, weights
+        )
         tree, visits = estimator.tree_, estimator.decision_path(problem.inputs).T
         return {
             "children": np.column_stack([tree.children_left, tree.children_right]),

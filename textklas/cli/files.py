@@ -42,11 +42,11 @@ def preprocess(
     from textklas.classifiers import resolve_config
     from textklas.config import read_settings
     from textklas.tables import open_writer
-    from textklas.text.language import Language
+    from textklas.text.chain import Chain
     from textklas.text.steps import Tokeniser
 
     reading.refuse("in preprocess, which reads no labels", "label_column", "label_map")
-    tokeniser = Tokeniser(Language(resolve_config(read_settings(config))))
+    tokeniser = Tokeniser(Chain(resolve_config(read_settings(config))))
     table, columns = reading.source(data).open("ignored")
     with open_writer(
         output, inputs=table.paths, json=as_json, separator=output_separator

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import textklas
 from textklas.cli.display import show, show_json, show_scores
 from textklas.cli.options import (
     ConfigName,
@@ -33,6 +34,10 @@ def train(
     output: ModelOutput = Path("model.tkl"),
     classifier: Annotated[
         str | None, Option(help="linear (the default), nb, knn, svm, logreg, tree or transformer.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="MODEL", help="Begin with what this model knows of the labels."),
     ] = None,
     config: ConfigName = None,
     split: Annotated[
@@ -69,7 +74,7 @@ def train(
     from textklas.data.dataset import load_dataset
     from textklas.training import run as training
 
-    inputs = [*data, *filter(None, [valid, test, config])]
+    inputs = [*data, *filter(None, [valid, test, config, start])]
     check_model_output(inputs, output, report, reporting.workbook)
     options = reporting.options(report, inputs)
     settings = read_settings(
@@ -77,6 +82,7 @@ def train(
     )
     if settings.get("classifier") != "transformer":
         refuse_unused("without --classifier transformer", encoder=encoder)
+    earlier = textklas.load(start) if start else None
     source = reading.source(data)
     dataset = load_dataset(source)
     given = {part: source.of(path) for part, path in (("valid", valid), ("test", test)) if path}
@@ -87,7 +93,14 @@ def train(
         for part, found in given.items()
     }
     run = training.train(
-        dataset.examples, settings, split=split, seed=seed, folds=folds, refit=refit, **parts
+        dataset.examples,
+        settings,
+        split=split,
+        seed=seed,
+        folds=folds,
+        refit=refit,
+        start=earlier,
+        **parts,
     )
     run.model.info["text_columns"] = dataset.text_columns
     run.model.save(output)
@@ -118,6 +131,8 @@ def _show_run(run: "TrainingRun", output: Path) -> None:
         f"{t['setting']} = {str(t['value']).lower()}" for t in info["tuning"] if t["chosen"]
     ]:
         show(f"Chosen on {info['chosen_on']}: {', '.join(chosen)}.")
+    if "knowledge" in info["blocks"]:
+        show("Built-in knowledge of Indonesian words was used (knowledge = false turns it off).")
     if "valid" in scores:
         show(f"Validation macro-F1: {scores['valid']['macro_f1']:.3f}")
     if folds := scores.get("cross_validation"):

@@ -34,6 +34,12 @@ def join_keys(first: int, second: int) -> int:
     return ((first ^ (first >> 29)) * _GOLDEN) ^ second
 
 
+@inline
+def short_key(key: int) -> int:
+    """Return 32 well-mixed bits of a key, for a table that must be small on disk."""
+    return ((key * _GOLDEN) >> 32) & 0xFFFFFFFF
+
+
 class Index(NamedTuple):
     """An open-addressing hash table. A slot holds a position in `keys` plus one, or zero.
 

@@ -1,7 +1,7 @@
 """Labelled texts in the one form that training and evaluation use."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
 
@@ -10,17 +10,22 @@ import numpy as np
 from textklas import limits
 from textklas.errors import DataError
 from textklas.labels import class_names, label_key
+from textklas.tasks import OneLabel, SeveralLabels, Task
 from textklas.text.texts import as_texts
 
 
 @dataclass(frozen=True)
 class Examples:
-    """`targets[i, j]` tells whether `texts[i]` has the label `classes[j]`."""
+    """`targets[i, j]` tells whether `texts[i]` has the label `classes[j]`.
+
+    `weights`, if given, says how much each row counts in training.
+    """
 
     texts: list[str]
     targets: np.ndarray
     classes: list[Any]
-    multilabel: bool
+    task: Task
+    weights: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -33,7 +38,7 @@ class Examples:
             raise DataError("Expected a list of labels, one for each text.")
         shape: Any = getattr(labels, "shape", ())
         if len(shape) == 2 and shape[1] > 1:
-            examples = cls(strings, *_from_flags(labels), multilabel=True)
+            examples = cls(strings, *_from_flags(labels), SeveralLabels())
         else:
             examples = cls(strings, *_from_names(_as_list(labels), classes))
         if len(examples.targets) != len(strings):
@@ -42,26 +47,38 @@ class Examples:
 
     def take(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows]
-        return type(self)(texts, self.targets[rows], self.classes, self.multilabel)
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, texts=texts, targets=self.targets[rows], weights=weights)
+
+    def weighted(self, weights: Any) -> Self:
+        """Give each row a weight. A row that weighs nothing is left out."""
+        weights = np.asarray(weights)
+        numbers = weights.dtype.kind in "biuf" and weights.shape == (len(self),)
+        if not (numbers and np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+            raise DataError(
+                f"sample_weight must be {len(self):,} numbers, one for each text: "
+                "none negative or missing, and not all zero."
+            )
+        return replace(self, weights=weights.astype(float)).take(np.flatnonzero(weights))
 
     def with_classes(self, classes: Sequence[Any]) -> Self:
         """Put `classes` first and in that order; labels beyond them follow."""
         order = {name: at for at, name in enumerate(dict.fromkeys([*classes, *self.classes]))}
         targets = np.zeros((len(self), len(order)), bool)
         targets[:, [order[name] for name in self.classes]] = self.targets
-        return type(self)(self.texts, targets, list(order), self.multilabel)
+        return replace(self, targets=targets, classes=list(order))
 
     def respelled(self, known: Sequence[Any] = ()) -> Self:
         """Merge the spellings of each label into the one in `known`, or else the commonest."""
         spellings = class_names(self.sizes()) | {label_key(name): name for name in known[::-1]}
         renamed = [spellings[label_key(name)] for name in self.classes]
         classes = list(dict.fromkeys(renamed))
-        if not self.multilabel:  # A model's numbers may meet a file's texts.
+        if self.task.exclusive:  # A model's numbers may meet a file's texts.
             classes.sort(key=lambda name: (isinstance(name, str), name))
         targets = np.zeros((len(self), len(classes)), bool)
         for name, column in zip(renamed, self.targets.T, strict=True):
             targets[:, classes.index(name)] |= column
-        return type(self)(self.texts, targets, classes, self.multilabel)
+        return replace(self, targets=targets, classes=classes)
 
     def sizes(self) -> dict[Any, int]:
         return dict(zip(self.classes, self.targets.sum(0).tolist(), strict=True))
@@ -80,7 +97,7 @@ def join_examples(parts: Sequence[Examples]) -> Examples:
         [text for part in parts for text in part.texts],
         np.vstack([part.with_classes(classes).targets for part in parts]),
         classes,
-        any(part.multilabel for part in parts),
+        min((part.task for part in parts), key=lambda task: task.exclusive),
     )
 
 
@@ -100,9 +117,9 @@ def _from_flags(table: Any) -> tuple[np.ndarray, list[Any]]:
 
 def _from_names(
     labels: list[Any], classes: Sequence[Any] | None
-) -> tuple[np.ndarray, list[Any], bool]:
+) -> tuple[np.ndarray, list[Any], Task]:
     collections = list | tuple | set | frozenset | np.ndarray
-    multilabel = any(isinstance(label, collections) for label in labels)
+    several = any(isinstance(label, collections) for label in labels)
     rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
     names = set(chain(*rows))
     if not all(map(label_key, names)):
@@ -115,7 +132,7 @@ def _from_names(
     targets = np.zeros((len(rows), len(ordered)), bool)
     at = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     targets[at, np.array([columns[name] for name in chain(*rows)], int)] = True
-    return targets, ordered, multilabel
+    return targets, ordered, SeveralLabels() if several else OneLabel()
 
 
 def _check_count(classes: int) -> None:

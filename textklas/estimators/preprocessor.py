@@ -6,7 +6,7 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from textklas.config import ConfigSource, make_config, read_settings
-from textklas.text.language import Language
+from textklas.text.chain import Chain
 from textklas.text.steps import Tokeniser
 from textklas.text.texts import one_text
 
@@ -28,19 +28,19 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "_built"}
 
-    def fit(self, texts: Iterable[str] = (), labels: Any = None) -> Self:
+    def fit(self, X: Iterable[str] = (), y: Any = None) -> Self:
         self._tokeniser()
         return self
 
-    def transform(self, texts: Iterable[str]) -> list[str]:
+    def transform(self, X: Iterable[str]) -> list[str]:
         """Return each text's tokens, parted by spaces."""
-        return self._tokeniser().transform(texts)
+        return self._tokeniser().transform(X)
 
     def tokens(self, text: str) -> list[str]:
         return self.transform(one_text(text))[0].split()
 
     def sentences(self, text: str) -> list[str]:
-        return self._tokeniser().language.sentences(one_text(text)[0])
+        return self._tokeniser().chain.sentences(one_text(text)[0])
 
     def steps(self, text: str) -> dict[str, Any]:
         """Return the text after each step: its sentences, the cleaned text, then token lists."""
@@ -51,6 +51,6 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     def _tokeniser(self) -> Tokeniser:
         built: tuple[str, Tokeniser] | None = getattr(self, "_built", None)
         if built is None or built[0] != repr(self.config):
-            language = Language(make_config(read_settings(self.config)))
-            built = self._built = repr(self.config), Tokeniser(language)
+            chain = Chain(make_config(read_settings(self.config)))
+            built = self._built = repr(self.config), Tokeniser(chain)
         return built[1]

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from textklas.config import ConfigSource, read_settings
+from textklas.config import ConfigSource
 from textklas.data.examples import Examples
-from textklas.model.model import Model
+from textklas.estimators.settings import Configurable
+from textklas.model.model import Model, as_model
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import fit_model
 
@@ -21,12 +22,13 @@ if TYPE_CHECKING:
     from textklas.explain import Explanation
 
 
-class TextClassifier(ClassifierMixin, BaseEstimator):
+class TextClassifier(ClassifierMixin, Configurable):
     """Preprocessing, features and a classifier in one estimator.
 
-    `config` is a TOML file, the name of a shipped config, or a dict of settings. `classifier` and
-    `tune`, when given, override it; without either, a `linear` classifier is tuned. Tuning and
-    calibration use cross-validation inside the training texts. The result is `model_`.
+    `config` is a TOML file, the name of a shipped config, or a dict of settings. Any setting may
+    also be given by itself, as in `TextClassifier("knn", k=5)`, and then overrides it. `start` is
+    a model, or its name or file, to begin from. Tuning and calibration use cross-validation inside
+    the training texts. The result is `model_`.
     """
 
     def __init__(
@@ -34,36 +36,37 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         classifier: str | None = None,
         *,
         config: ConfigSource = None,
-        tune: bool | None = None,
+        start: Model | str | Path | None = None,
         seed: int = 0,
+        **settings: Any,
     ) -> None:
-        self.classifier = classifier
-        self.config = config
-        self.tune = tune
-        self.seed = seed
+        self._keep({"classifier": classifier, **settings})
+        self.config, self.start, self.seed = config, start, seed
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.classifier_tags.multi_label = True
         return tags
 
-    def fit(self, texts: Iterable[str], labels: Any) -> Self:
-        """`labels` has a label for each text; or a list of labels, or a row of 0/1, for each."""
-        settings = read_settings(self.config, classifier=self.classifier, tune=self.tune)
-        self.model_ = fit_model(Examples.of(texts, labels).respelled(), settings, self.seed)
+    def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
+        """`y` has a label for each text; or a list of labels, or a row of 0/1, for each."""
+        settings, examples = self._settings(), Examples.of(X, y)
+        if sample_weight is not None:
+            examples = examples.weighted(sample_weight)
+        start = None if self.start is None else as_model(self.start)
+        self.model_ = fit_model(examples.respelled(), settings, self.seed, start)
         self.classes_ = self.model_.classes_
         return self
 
-    def predict(self, texts: Iterable[str]) -> np.ndarray:
-        return self._model().predict(texts)
+    def predict(self, X: Iterable[str]) -> np.ndarray:
+        return self._model().predict(X)
 
-    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        return self._model().predict_proba(texts)
+    def predict_proba(self, X: Iterable[str]) -> np.ndarray:
+        return self._model().predict_proba(X)
 
-    def score(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> float:
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy: the share of texts whose labels are all right."""
-        result = self._evaluation(texts, labels)
+        result = self._evaluation(X, y)
         right = (result.examples.targets == result.predicted).all(1)
         return float(np.average(right, weights=sample_weight))
 
@@ -82,7 +85,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def _evaluation(self, texts: Iterable[str], labels: Any) -> Evaluation:
         model, examples = self._model(), Examples.of(texts, labels)
-        if examples.multilabel and examples.classes == list(range(len(self.classes_))):
+        if not examples.task.exclusive and examples.classes == list(range(len(self.classes_))):
             examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
         return evaluate(model, examples.respelled(self.classes_.tolist()))
 

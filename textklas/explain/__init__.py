@@ -5,10 +5,8 @@ from collections.abc import Callable
 from textklas.explain import bayes, linear, neighbours, omission, tree
 from textklas.explain.case import Case, Reasons
 from textklas.explain.explanation import Explanation, ReasonTable, Word
-from textklas.model.model import Model
-from textklas.text.texts import one_text
 
-__all__ = ["Explanation", "explain"]
+__all__ = ["Case", "Explanation", "explain"]
 
 # Any other classifier is explained from outside, by leaving words out.
 _METHODS: dict[str, Callable[[Case], Reasons]] = {
@@ -22,20 +20,25 @@ _METHODS: dict[str, Callable[[Case], Reasons]] = {
 _NO_TOKENS = ReasonTable("No tokens", notes=["Nothing is left of this text after preprocessing."])
 
 
-def explain(model: Model, text: str) -> Explanation:
-    """Say why `model` gives `text` its label."""
-    case, classifier = Case(model, *one_text(text)), model.config.classifier
+def explain(case: Case) -> Explanation:
+    """Say why a text got its label."""
+    classifier = case.config.classifier
     if case.predicted is None:
         reasons = Reasons(case.no_shares(), {}, [_NO_TOKENS])
         label = confidence = None
     else:
         reasons = _METHODS.get(classifier, omission.reasons)(case)
         label, confidence = case.classes[case.shown[0]], case.confidence
+    known, best = (
+        case.no_shares() if reasons.knowledge is None else reasons.knowledge,
+        case.shown[0],
+    )
+    rows = zip(
+        case.words, case.tokens_of_words(), reasons.shares, known[:, best].tolist(), strict=True
+    )
     words = [
-        Word(word[0], *word.span(), tokens, float(shares[case.shown[0]]), case.by_class(shares))
-        for word, tokens, shares in zip(
-            case.words, case.trace.tokens_of_words(), reasons.shares, strict=True
-        )
+        Word(word[0], *word.span(), tokens, float(shares[best]), case.by_class(shares), knowledge)
+        for word, tokens, shares, knowledge in rows
     ]
     return Explanation(
         text=case.text,

@@ -8,13 +8,14 @@ import numpy as np
 from textklas.explain.case import Case, Reasons
 from textklas.explain.explanation import ReasonTable
 from textklas.explain.linear import of_label, split_score
-from textklas.model.calibration import probabilities
+from textklas.tasks import OneLabel
 
 
 def reasons(case: Case) -> Reasons:
-    shares, totals = split_score(case)
-    parts, config, trace = case.classifier.parts, case.model.config, case.trace
-    if case.model.multilabel:
+    of_blocks, totals = split_score(case)
+    shares = of_blocks["ngrams"]
+    parts, config = case.classifier.parts, case.config
+    if not case.classifier.task.exclusive:
         contests = [_against_absence(case, label) for label in case.shown]
         tables = [_table(contest, contest) for contest in contests]
     else:
@@ -23,10 +24,10 @@ def reasons(case: Case) -> Reasons:
         totals = {name: row - row.mean() for name, row in totals.items()}
         contests = [_work_out(case, case.classes, parts["counts"], parts["sizes"])]
         tables = [_table(contests[0], [case.classes[at] for at in case.shown])]
-    known = set(trace.origins.lasts.tolist())
-    ignored = list(dict.fromkeys(t for at, t in enumerate(trace.tokens) if at not in known))
+    known = set(case.origins.lasts.tolist())
+    ignored = list(dict.fromkeys(t for at, t in enumerate(case.tokens) if at not in known))
     details = {
-        "vocabulary_size": trace.vocabulary_size,
+        "vocabulary_size": case.blocks["ngrams"].width,
         "alpha": config.alpha,
         "balanced": config.balance,
         "ignored": ignored,
@@ -48,15 +49,15 @@ def _work_out(
 ) -> dict[str, Any]:
     """Return the calculation for each of some classes that exclude one another."""
     counts, sizes = case.classifier.balanced(counts, sizes)
-    (columns, times), alpha = case.trace.features(), case.model.config.alpha
-    names, tokens = list(map(case.trace.origins.name, columns)), counts.sum(0)
+    (columns, times), alpha = case.features(), case.config.alpha
+    names, tokens = list(map(case.origins.name, columns)), counts.sum(0)
     counts, denominators = counts[columns], tokens + alpha * len(counts)
     priors = np.maximum(sizes, 1e-9) / sizes.sum()
     logs = np.log(priors) + times @ np.log((counts + alpha) / denominators)
-    posteriors = probabilities(logs[None], multilabel=False)[0]
+    posteriors = OneLabel().probabilities(logs[None])[0]
     return {
         name: {
-            "rows": int(sizes[at]),
+            "rows": round(float(sizes[at])),
             "prior": float(priors[at]),
             "tokens": float(tokens[at]),
             "denominator": float(denominators[at]),
@@ -99,7 +100,7 @@ def _short(number: float) -> str:
 
 
 def _notes(case: Case, ignored: list[str]) -> list[str]:
-    config, size = case.model.config, case.trace.vocabulary_size
+    config, size = case.config, case.blocks["ngrams"].width
     notes = [
         f"The vocabulary has {size:,} features. Each cell is count -> "
         f"(count + {config.alpha:g}) / (tokens in class + {config.alpha:g} x {size:,})."

@@ -9,7 +9,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Word:
-    """`text[start:end]` of the original. `share` is the one of `shares` for the explained label."""
+    """`text[start:end]` of the original. `share` is the one of `shares` for the explained label.
+
+    `knowledge` is the part of `share` that came from the built-in knowledge of Indonesian.
+    """
 
     text: str
     start: int
@@ -17,6 +20,7 @@ class Word:
     tokens: list[str]
     share: float
     shares: dict[str, float]
+    knowledge: float
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ _MOST_SHARED = 6
 
 
 def reasons(case: Case) -> Reasons:
-    knn, trace, cosine = case.classifier, case.trace, case.model.config.metric == "cosine"
-    rows, distances, votes = (array[0] for array in knn.vote(trace.matrix))
+    knn, cosine = case.classifier, case.config.metric == "cosine"
+    rows, distances, votes = (array[0] for array in knn.vote(case.matrix))
     rows, distances, votes = rows[rows >= 0], distances[rows >= 0], votes[rows >= 0]
     votes, targets = votes / votes.sum(), knn.targets[rows]
-    columns, values = trace.features()
+    columns, values = case.features()
     overlaps = knn.matrix[rows][:, columns].toarray() * values
     neighbours = [
         {
@@ -30,7 +30,8 @@ def reasons(case: Case) -> Reasons:
     ]
     # A neighbour's vote, for its own classes and against the rest, goes to the words it shares.
     parts = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1e-12)
-    shares = trace.word_shares(columns, parts.T @ (votes[:, None] * np.where(targets, 1, -1)))
+    amounts = parts.T @ (votes[:, None] * np.where(targets, 1, -1))
+    shares = case.word_shares(case.origins.spread(columns, amounts))
     details = {"neighbours": neighbours, "vote": case.by_class(votes @ targets)}
     if not neighbours:
         note = "No training row shares a feature with this text, so the class sizes decide."
@@ -48,14 +49,14 @@ def reasons(case: Case) -> Reasons:
 def _shared(case: Case, columns: np.ndarray, overlaps: np.ndarray) -> list[str | None]:
     """Name the features that count most."""
     best = np.argsort(-overlaps, kind="stable")[:_MOST_SHARED]
-    return list(dict.fromkeys(map(case.trace.origins.name, columns[best[overlaps[best] > 0]])))
+    return list(dict.fromkeys(map(case.origins.name, columns[best[overlaps[best] > 0]])))
 
 
 def _notes(case: Case) -> list[str]:
-    config = case.model.config
+    config = case.config
     if config.votes == "plain":
         rule = "Each neighbour has one vote; the nearest breaks a tie."
-    elif config.balance and not case.model.multilabel:
+    elif config.balance and case.classifier.task.exclusive:
         rule = "A nearer neighbour has a larger vote, and so has one from a smaller class."
     else:
         rule = "A nearer neighbour has a larger vote."

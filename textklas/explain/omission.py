@@ -5,10 +5,10 @@ from textklas.explain.case import Case, Reasons
 
 def reasons(case: Case) -> Reasons:
     # Each word costs a pass through the network, which reads no further than this anyway.
-    text, tried = case.text, case.words[: case.model.config.max_tokens]
+    text, tried = case.text, case.words[: case.config.max_tokens]
     without = [text[: word.start()] + text[word.end() :] for word in tried]
     shares = case.no_shares()
-    shares[: len(tried)] = case.probabilities - case.model.predict_proba(without)
+    shares[: len(tried)] = case.probabilities - case.predict_proba(without)
     rows = [([word[0]], drops) for word, drops in zip(tried, shares, strict=False)]
     notes = ["Words act together, so these do not add up to the confidence."]
     if len(tried) < len(case.words):

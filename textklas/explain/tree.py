@@ -7,16 +7,15 @@ import numpy as np
 
 from textklas.compiled.strings import pack
 from textklas.explain.case import Case, Reasons
-from textklas.explain.origins import Origins
-from textklas.model.scoring import Scorer
-from textklas.text.language import Lexicon
+from textklas.features.origins import Origins
+from textklas.text.lexicon import Lexicon
 from textklas.text.tokens import NEGATED
 
 
 def reasons(case: Case) -> Reasons:
-    parts, trace = case.classifier.parts, case.trace
-    nodes = [int(at[0]) for at in case.classifier.descend(trace.matrix)]
-    columns, common = parts["features"][nodes[:-1]], _common_features(case.model.scorer)
+    parts = case.classifier.parts
+    nodes = [int(at[0]) for at in case.classifier.descend(case.matrix)]
+    columns, common = parts["features"][nodes[:-1]], _common_features(case)
     path: list[dict[str, Any]] = [
         {
             "rows": int(parts["sizes"][node]),
@@ -26,7 +25,7 @@ def reasons(case: Case) -> Reasons:
         for node in nodes
     ]
     for step, (node, child), column in zip(path, pairwise(nodes), columns, strict=False):
-        step["feature"] = trace.origins.name(column) or common.name(column)
+        step["feature"] = case.origins.name(column) or common.name(column)
         step["threshold"] = float(parts["thresholds"][node])
         step["above"] = bool(child == parts["children"][node, 1])
     # A word is credited with how far the questions about it moved each class's share.
@@ -39,31 +38,29 @@ def reasons(case: Case) -> Reasons:
     ]
     header = ["question", "answer", "rows", "entropy"]
     section = case.table("The path through the tree", header, rows, _notes(case))
-    return Reasons(trace.word_shares(asked, moves), {"path": path}, [section])
+    return Reasons(case.word_shares(case.origins.spread(asked, moves)), {"path": path}, [section])
 
 
-def _common_features(scorer: Scorer) -> Origins:
+def _common_features(case: Case) -> Origins:
     """Find the features of the model's common words, to name those that the text lacks."""
-    assert scorer.extractor
-    lexicon = Lexicon(scorer.language)
-    items, offsets = lexicon.read(pack([scorer.common_words]))
+    words, (items, offsets), _ = Lexicon(case.chain).read(pack([case.common_words]))
     tokens = items[: offsets[-1]]
-    return Origins(scorer.extractor, lexicon, np.append(tokens & ~NEGATED, tokens | NEGATED))
+    return case.blocks["ngrams"].origins(words, np.append(tokens & ~NEGATED, tokens | NEGATED))
 
 
 def _question(case: Case, step: dict[str, Any]) -> list[str]:
     if "feature" not in step:
         return ["(leaf)", ""]
     name = f'"{step["feature"]}"' if step["feature"] else "(a feature with no stored name)"
-    onehot = case.model.config.features == "onehot"
+    onehot = case.config.features == "onehot"
     question = f"has {name}?" if onehot else f"{name} > {step['threshold']:.4g}?"
     return [question, "yes" if step["above"] else "no"]
 
 
 def _notes(case: Case) -> list[str]:
     notes = ["Entropy, in bits, and the class shares are those of the training rows at each node."]
-    if case.model.multilabel:
+    if not case.classifier.task.exclusive:
         notes.append("The entropy is the mean over the labels.")
-    elif case.model.config.balance:
+    elif case.config.balance:
         notes.append("Rows are weighted so that the classes start equal (balance = true).")
     return notes + case.calibration_notes("the leaf's shares")

@@ -6,9 +6,9 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.features.ngrams import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
+from textklas.features.keys import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
 from textklas.text.scanner import Ragged
-from textklas.text.tokens import FORM_SHIFT
+from textklas.text.tokens import distinct_forms
 from textklas.text.words import Words, padded
 
 
@@ -17,10 +17,7 @@ class NgramKeys:
 
     def __init__(self, rules: NgramRules, words: Words, tokens: Ragged) -> None:
         items = tokens.items[: tokens.offsets[-1]]
-        forms = items >> FORM_SHIFT
-        present = np.bincount(forms) > 0
-        self.distinct = (np.flatnonzero(present) << FORM_SHIFT).astype(np.int32)
-        which = (np.cumsum(present) - 1)[forms]
+        self.distinct, which = distinct_forms(items)
         self.tokens = Ragged(which, tokens.offsets)
         self.of_words = Ragged(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
         listed = 0

@@ -1,145 +1,153 @@
-"""Which features a text has, each as a 64-bit key whose two lowest bits give its kind."""
+"""The block of counted features: words and their runs, concepts, and character n-grams."""
 
-import tomllib
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, join_keys
-from textklas.compiled.jit import inline, inner
-from textklas.compiled.strings import code_at, keys_of, pack
+from textklas.compiled.index import Index, build_index, find_each
+from textklas.compiled.jit import kernel
 from textklas.config import Config
+from textklas.errors import DataError
+from textklas.features.base import Block, FittedBlock, Fitter
+from textklas.features.counts import NgramKeys
+from textklas.features.folding import Folded, add_rows, sum_width
+from textklas.features.keys import (
+    KIND_BITS,
+    PIECE,
+    NgramRules,
+    list_word_keys,
+    ngram_rules,
+    phrase_keys,
+)
+from textklas.features.origins import Origins, feature_names
+from textklas.features.vocabulary import Vocabulary, common_features
+from textklas.parts import Parts
+from textklas.text.chain import Chain
+from textklas.text.lexicon import Tokenised
 from textklas.text.scanner import Ragged
-from textklas.text.tokens import FIRST, NEGATED, REPEATED, WORD_SHIFT
-from textklas.text.words import STEM, Words
+from textklas.text.words import Words
 
-WORD, PHRASE, CONCEPT, PIECE = range(4)
-KIND_BITS = 3
-
-_PIECE_CHARACTERS = 40  # Character n-grams come from a word's beginning only.
-_MOST_CONCEPTS = 63
-_MOST_KEYS = 2 + _MOST_CONCEPTS + 8 * (_PIECE_CHARACTERS + 2)
-ROOM_A_WORD = _MOST_KEYS + _PIECE_CHARACTERS + 10  # Its characters are laid out behind its keys.
-_BLANK = ord(" ")
-_NEGATION = 0x2545F4914F6CDD1D
+_KEYS_AT_ONCE = 4096
 
 
-class NgramRules(NamedTuple):
-    """The feature settings as the kernels read them. `groups` is a bit set for each key.
+class Ngrams(Block):
+    """The three kinds share one vocabulary, since `max_features` ranks them together."""
 
-    A token with a `skipped` bit adds no features of its own, but is still part of n-grams.
-    """
+    def __init__(self, chain: Chain, parts: Parts) -> None:
+        super().__init__(chain, parts)
+        self.rules = ngram_rules(chain.config, chain.lists)
+        self.vocabulary = Vocabulary(chain.config, **parts)
+        self.width = len(self.vocabulary.keys)
 
-    keys: np.ndarray
-    slots: np.ndarray
-    groups: np.ndarray
-    stemmed: int
-    skipped: int
-    word_ngrams: int
-    shortest_piece: int
-    longest_piece: int
+    @classmethod
+    def study(cls, chain: Chain, texts: Tokenised) -> Fitter:
+        """Counts are taken for all rows at once, but a fit sees only its own rows' features."""
+        listed = NgramKeys(ngram_rules(chain.config, chain.lists), texts.words, texts.tokens)
+        keys = listed.keys()
+        counts = listed.counts(build_index(keys))
 
+        def fit(config: Config, rows: np.ndarray) -> FittedBlock:
+            columns, frequencies = common_features(config, counts, rows)
+            if not len(columns) and (config.word_ngrams or config.char_ngrams):
+                raise DataError(
+                    f"No feature is left in the training texts, with min_df = {config.min_df} and "
+                    f"max_features = {config.max_features}. Relax them, or give more texts."
+                )
+            parts = {
+                "keys": keys[columns],
+                "frequencies": frequencies,
+                "texts": np.array(len(rows)),
+            }
+            block = cls(chain.under_config(config), parts)
+            return FittedBlock(block, lambda rows: block.vocabulary.weigh(counts[rows][:, columns]))
 
-def concept_groups(lists: Mapping[str, str]) -> dict[str, str]:
-    return tomllib.loads(lists["concepts"])
+        return fit
 
+    def matrix(self, texts: Tokenised) -> Any:
+        counts = NgramKeys(self.rules, texts.words, texts.tokens).counts(self.vocabulary.index)
+        return self.vocabulary.weigh(counts)
 
-def ngram_rules(config: Config, lists: Mapping[str, str]) -> NgramRules:
-    groups: dict[str, int] = {}
-    for bit, members in enumerate(concept_groups(lists).values() if config.concepts else ()):
-        for word in members.split():
-            groups[word] = groups.get(word, 0) | 1 << bit
-    return NgramRules(
-        *build_index(keys_of(pack(list(groups)))),
-        np.array([*groups.values(), 0], np.int64),
-        int(config.stemmer != "none"),
-        0 if config.count_repeats else REPEATED,
-        config.word_ngrams,
-        *(config.char_ngrams or (1, 0)),
-    )
+    def names(self, texts: Tokenised) -> list[str]:
+        return feature_names(self.chain, self.rules, self.vocabulary.index, texts)
 
+    def fold(self, weights: np.ndarray) -> list[Folded] | None:
+        return [_FoldedNgrams(self, weights)] if self.vocabulary.is_additive else None
 
-@inline
-def _tagged(key: int, kind: int) -> int:
-    return key << 2 | kind
+    def origins(self, words: Words, tokens: np.ndarray) -> Origins:
+        """Find which of one text's tokens produced each feature."""
+        return Origins(self.chain, self.rules, self.vocabulary.index, words, tokens)
 
-
-@inline
-def _term_key(rules: NgramRules, words: Words, token: int) -> int:
-    word = np.uint32(token >> WORD_SHIFT)
-    term = np.uint32(words.facts[word, STEM]) if rules.stemmed else word
-    return words.keys[term] ^ _NEGATION * (token & NEGATED != 0)
-
-
-@inner
-def list_word_keys(rules: NgramRules, words: Words, tokens: np.ndarray, keys: Ragged) -> int:
-    """Fill a row of `keys` for each token while there is room, and return how many were listed."""
-    listed = 0
-    while listed < len(tokens) and keys.offsets[listed] + ROOM_A_WORD <= len(keys.items):
-        used = keys.offsets[listed]
-        keys.offsets[listed + 1] = used + _word_keys(
-            rules, words, tokens[listed], keys.items[used:]
-        )
-        listed += 1
-    return listed
+    def token_shares(self, text: Tokenised, weights: np.ndarray) -> np.ndarray:
+        row, tokens = self.matrix(text), text.tokens.items[: text.tokens.offsets[-1]]
+        amounts = row.data[:, None].astype(np.float64) * weights[row.indices]
+        return self.origins(text.words, tokens).spread(row.indices, amounts)
 
 
-@inline
-def _word_keys(rules: NgramRules, words: Words, token: int, out: np.ndarray) -> int:
-    """Write the keys that one token has wherever it stands, and return how many.
+class _FoldedNgrams(Folded):
+    """After a row of zeros, `table` has a row a feature. Character n-grams are summed apart."""
 
-    They are its term, its concept groups, and the character n-grams of its unstemmed spelling
-    between two spaces.
-    """
-    word, count = token >> WORD_SHIFT, 0
-    negation = _NEGATION if token & NEGATED else 0
-    if rules.word_ngrams:
-        out[0], count = _tagged(_term_key(rules, words, token), WORD), 1
-    concepts = Index(rules.keys, rules.slots)
-    groups = rules.groups[find(concepts, words.keys[word])]
-    if groups == 0:
-        groups = rules.groups[find(concepts, words.keys[words.facts[word, STEM]])]
-    group = 0
-    while groups >> group:
-        if groups >> group & 1:
-            out[count], count = concept_key(group, negation != 0), count + 1
-        group += 1
-    if not rules.longest_piece:
-        return count
-    characters, at, size = out[_MOST_KEYS:], words.offsets[word], 1
-    while at < words.offsets[word + 1] and size <= _PIECE_CHARACTERS:
-        characters[size], at = code_at(words.data, at)
-        size += 1
-    characters[0] = characters[size] = _BLANK
-    for first in range(size + 1):
-        key = EMPTY_KEY ^ negation
-        for length in range(1, rules.longest_piece + 1):
-            key = extend_key(key, characters[np.uint64(first + length - 1)])
-            out[np.uint64(count)] = _tagged(key, PIECE)
-            count += (length >= rules.shortest_piece) & (first + length <= size + 1)
-    return count
+    def __init__(self, block: Ngrams, weights: np.ndarray) -> None:
+        scales, classes = block.vocabulary.scales, weights.shape[1]
+        self.rules, self.index = block.rules, block.vocabulary.index
+        self.normalised = [block.vocabulary.normalised] * (2 if self.rules.longest_piece else 1)
+        self.table = np.zeros((block.width + 1, sum_width(classes)), weights.dtype)
+        np.multiply(weights, scales[:, None], out=self.table[1:, :classes])
+        self.table[1:, classes] = np.square(scales)
 
+    def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
+        keys = Ragged(np.empty(_KEYS_AT_ONCE, np.int64), np.zeros(_KEYS_AT_ONCE + 1, np.int64))
+        found = np.empty(_KEYS_AT_ONCE, np.int32)
+        _add_tokens(self.rules, self.index, self.table, words, tokens, keys, found, rows, column)
 
-@inline
-def concept_key(group: int, negated: bool) -> int:
-    return _tagged(2 * group + negated, CONCEPT)
-
-
-@inner
-def phrase_keys(rules: NgramRules, words: Words, tokens: np.ndarray, out: np.ndarray) -> int:
-    """Write the keys of the word n-grams that end at each token, from bigrams up.
-
-    Every token gets `word_ngrams - 1` keys; those that would reach past a FIRST token are 0.
-    """
-    width = max(rules.word_ngrams - 1, 0)
-    for shorter in range(width):
-        previous = 0
-        for at in range(len(tokens)):
-            term = _term_key(rules, words, tokens[at])
-            whole = (previous != 0) & (tokens[at] & FIRST == 0)
-            out[np.uint64(at * width + shorter)] = (
-                _tagged(join_keys(previous, term), PHRASE) * whole
+    def add_phrases(self, words: Words, tokens: Ragged, rows: np.ndarray, column: int) -> None:
+        if (count := tokens.offsets.item(-1) * (self.rules.word_ngrams - 1)) > 0:
+            keys, found = np.empty(count, np.int64), np.empty(count, np.int32)
+            _add_phrases(
+                self.rules, self.index, self.table, words, tokens, keys, found, rows, column
             )
-            previous = out[at * width + shorter - 1] if shorter else term
-    return len(tokens) * width
+
+
+@kernel
+def _add_tokens(
+    rules: NgramRules,
+    index: Index,
+    table: np.ndarray,
+    words: Words,
+    tokens: np.ndarray,
+    keys: Ragged,
+    found: np.ndarray,
+    rows: np.ndarray,
+    column: int,
+) -> None:
+    done = 0
+    while done < len(tokens):  # Many words at a time, so that their cache misses overlap.
+        listed = list_word_keys(rules, words, tokens[done : done + _KEYS_AT_ONCE], keys)
+        find_each(index, keys.items[: keys.offsets[listed]], found)
+        for at in range(listed):
+            start = split = keys.offsets[at]
+            end, row = keys.offsets[at + 1], rows[done + at][column:]
+            while split < end and keys.items[split] & KIND_BITS != PIECE:
+                split += 1
+            add_rows(table, found[start:split], row)
+            if split < end:
+                add_rows(table, found[split:end], row[table.shape[1] :])
+        done += listed
+
+
+@kernel
+def _add_phrases(
+    rules: NgramRules,
+    index: Index,
+    table: np.ndarray,
+    words: Words,
+    tokens: Ragged,
+    keys: np.ndarray,
+    found: np.ndarray,
+    rows: np.ndarray,
+    column: int,
+) -> None:
+    offsets, each = tokens.offsets, rules.word_ngrams - 1
+    phrase_keys(rules, words, tokens.items[: offsets[-1]], keys)
+    find_each(index, keys, found)
+    for text in range(len(rows)):
+        add_rows(table, found[offsets[text] * each : offsets[text + 1] * each], rows[text][column:])

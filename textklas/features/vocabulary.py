@@ -1,19 +1,21 @@
 """The features a model knows, and how their counts are weighted."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from textklas.compiled.index import build_index
-from textklas.compiled.jit import inline, kernel
+from textklas.compiled.jit import kernel
 from textklas.config import Config
-from textklas.features.ngrams import KIND_BITS, PIECE
+from textklas.features.folding import inverse_root
+from textklas.features.keys import KIND_BITS, PIECE
+from textklas.parts import checked
 
 
 class Vocabulary:
     """`frequencies[j]` of the `texts` training texts have the feature `keys[j]`.
 
-    A count is multiplied by `scales`. Words and character n-grams (`blocks` 0 and 1) are then
+    A count is multiplied by `scales`. Words and character n-grams are then
     normalised apart. The "tokens" norm is the root of the summed squared scales, a repeat counted
     each time: unlike "l2" it is a sum over words, so it folds into a table.
     """
@@ -21,11 +23,11 @@ class Vocabulary:
     def __init__(
         self, config: Config, keys: np.ndarray, frequencies: np.ndarray, texts: int
     ) -> None:
-        if keys.shape != frequencies.shape or keys.dtype != np.int64:
-            raise ValueError("its vocabulary is wrong")
+        checked(keys, np.int64, None)
+        checked(frequencies, np.integer, len(keys), within=range(1, int(texts) + 1))
         self.config, self.keys, self.frequencies, self.texts = config, keys, frequencies, int(texts)
         self.index = build_index(keys)
-        self.blocks = (keys & KIND_BITS == PIECE).astype(np.uint8)
+        self.is_piece = (keys & KIND_BITS == PIECE).astype(np.uint8)
         if config.features != "tfidf":
             scales = np.ones(len(keys))
         elif config.idf == "smooth":
@@ -34,23 +36,6 @@ class Vocabulary:
             scales = np.log10(texts / frequencies)
         self.scales = scales.astype(np.float32)
         self.normalised = config.features == "tfidf" and config.norm != "none"
-
-    @classmethod
-    def fit(cls, config: Config, keys: np.ndarray, counts: Any) -> tuple[Self, np.ndarray]:
-        """Learn from the counts of training texts. Also returns the columns that were kept."""
-        frequencies = np.zeros(len(keys), np.int32)
-        _count_texts(counts.indices, frequencies)
-        least = config.min_df
-        if len(keys) > config.max_features:  # Equally common features stay or go together.
-            cut = np.partition(frequencies, -config.max_features - 1)[-config.max_features - 1]
-            least = max(least, cut + 1)
-        kept = np.flatnonzero(frequencies >= least)
-        # Commonest first: those then never collide in the index, and share cache lines.
-        kept = kept[np.argsort(-frequencies[kept], kind="stable")]
-        return cls(config, keys[kept], frequencies[kept], counts.shape[0]), kept
-
-    def parts(self) -> dict[str, np.ndarray]:
-        return {"keys": self.keys, "frequencies": self.frequencies, "texts": np.array(self.texts)}
 
     @property
     def is_additive(self) -> bool:
@@ -68,14 +53,30 @@ class Vocabulary:
             counts.data += 1
         if self.config.features == "tfidf":
             matrix = counts.data, counts.indices, counts.indptr
-            _scale(*matrix, self.scales, self.blocks, self.normalised, self.config.norm == "l2")
+            _scale(*matrix, self.scales, self.is_piece, self.normalised, self.config.norm == "l2")
         return counts
 
 
+def common_features(config: Config, counts: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns of `counts` that enough of `rows` have, and how many have each."""
+    frequencies, least = np.zeros(counts.shape[1], np.int32), config.min_df
+    _count_texts(counts.indices, counts.indptr, rows, frequencies)
+    if len(frequencies) > config.max_features:  # Equally common features stay or go together.
+        cut = np.partition(frequencies, -config.max_features - 1)[-config.max_features - 1]
+        least = max(least, cut + 1)
+    kept = np.flatnonzero(frequencies >= least)
+    # Commonest first: those then never collide in the index, and share cache lines.
+    kept = kept[np.argsort(-frequencies[kept], kind="stable")]
+    return kept, frequencies[kept]
+
+
 @kernel
-def _count_texts(columns: np.ndarray, frequencies: np.ndarray) -> None:
-    for column in columns:
-        frequencies[column] += 1
+def _count_texts(
+    columns: np.ndarray, offsets: np.ndarray, rows: np.ndarray, frequencies: np.ndarray
+) -> None:
+    for row in rows:
+        for column in columns[offsets[row] : offsets[row + 1]]:
+            frequencies[column] += 1
 
 
 @kernel
@@ -84,23 +85,18 @@ def _scale(
     columns: np.ndarray,
     offsets: np.ndarray,
     scales: np.ndarray,
-    blocks: np.ndarray,
+    is_piece: np.ndarray,
     normalised: bool,
     l2: bool,
 ) -> None:
     for row in range(len(offsets) - 1):
         words = pieces = 0.0
         for at in range(offsets[row], offsets[row + 1]):
-            scale, block = scales[columns[at]], blocks[columns[at]]
+            scale, piece = scales[columns[at]], is_piece[columns[at]]
             values[at] *= scale
             square = values[at] * (values[at] if l2 else scale)
-            words, pieces = words + square * (1 - block), pieces + square * block
+            words, pieces = words + square * (1 - piece), pieces + square * piece
         if normalised:
             words, pieces = inverse_root(words), inverse_root(pieces)
             for at in range(offsets[row], offsets[row + 1]):
-                values[at] *= pieces if blocks[columns[at]] else words
-
-
-@inline
-def inverse_root(square: float) -> float:
-    return 1 / np.sqrt(square) if square > 0 else 0.0
+                values[at] *= pieces if is_piece[columns[at]] else words

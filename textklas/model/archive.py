@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from operator import index
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from textklas import limits
 from textklas.errors import MissingExtraError, ModelFileError
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "textklas.json"
 _MOST_TEXT_BYTES = 2**28
 
@@ -47,7 +48,7 @@ def read_archive(file: IO[bytes], name: str) -> tuple[dict[str, Any], dict[str, 
         with zipfile.ZipFile(file) as archive:
             _check_size(archive, name)
             header = json.loads(archive.read(_HEADER))
-            if header["format"] > FORMAT:
+            if index(header["format"]) > FORMAT:
                 raise ModelFileError(
                     f"{name} was saved by a newer textklas, in format {header['format']}; this "
                     f"one reads up to format {FORMAT}. Upgrade textklas."

@@ -1,27 +1,19 @@
 """A trained model, as programs use it."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
 import numpy as np
 
-from textklas.classifiers import classifier_type
-from textklas.config import make_config
-from textklas.errors import ConfigError, ModelFileError
-from textklas.features.extractor import Extractor
-from textklas.features.vocabulary import Vocabulary
+from textklas.errors import ConfigError, DataError, ModelFileError
 from textklas.files import PACKAGE, atomic_path
-from textklas.labels import LABEL_SEPARATOR
-from textklas.metrics import distinct_rows
 from textklas.model.archive import damage_report, read_archive, write_archive
-from textklas.model.calibration import Calibration, probabilities
+from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
-from textklas.text.alphabet import Alphabet, check_alphabet
-from textklas.text.language import Language
-from textklas.text.lists import under
+from textklas.text.texts import one_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,17 +46,11 @@ class Model:
     `info` records how it was trained. `threads` limits the threads of one call.
     """
 
-    def __init__(
-        self,
-        scorer: Scorer,
-        classes: Sequence[Any],
-        calibration: Calibration,
-        info: dict[str, Any],
-    ) -> None:
-        self.scorer, self.calibration, self.info = scorer, calibration, info
-        self.config, self.multilabel = scorer.language.config, scorer.classifier.multilabel
-        self.language = scorer.language
-        self.classes_ = np.array(classes)
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.scorer = contents, Scorer(contents)
+        self.chain, self.config, self.info = contents.chain, contents.chain.config, contents.info
+        self.task, self.calibration = contents.classifier.task, contents.calibration
+        self.classes_, self.multilabel = np.array(contents.classes), not self.task.exclusive
         self.threads: int | None = None
 
     def __repr__(self) -> str:
@@ -72,7 +58,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
         buffer = io.BytesIO()
-        write_archive(buffer, *self._contents())
+        write_archive(buffer, *self.contents.saved())
         return _from_bytes, (buffer.getvalue(),)
 
     def decision_function(self, texts: Iterable[str]) -> np.ndarray:
@@ -81,12 +67,11 @@ class Model:
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
         """Return each text's label; if multi-label, a 0/1 matrix in the order of `classes_`."""
-        if self.multilabel:
-            return self._from_logits(lambda logits: (logits >= 0).astype(int), texts)
-        return self.classes_[self._from_logits(lambda logits: logits.argmax(1), texts)]
+        return self._from_logits(partial(self.task.predictions, self.classes_), texts)
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        return self._from_logits(lambda logits: probabilities(logits, self.multilabel), texts)
+        """Return each class's probability, of shape (texts, classes)."""
+        return self._from_logits(self.task.probabilities, texts)
 
     def tags(
         self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
@@ -96,13 +81,10 @@ class Model:
             raise ConfigError(f"The least confidence is from 0 to 1, not {min_confidence}.")
         scores, lengths = self.scorer.scores(texts, threads or self.threads)
         logits = self.calibration.apply(scores)
-        chances = probabilities(logits, self.multilabel)
+        chances = self.task.probabilities(logits)
         chances[lengths == 0] = np.nan
-        if self.multilabel:
-            names, codes = self._combinations(logits >= 0)
-            confidence = np.maximum(chances, 1 - chances).min(1)
-        else:
-            names, codes, confidence = self.classes_.tolist(), logits.argmax(1), chances.max(1)
+        names, codes = self.task.codes(self.classes_, logits)
+        confidence = self.task.sureness(chances).min(1)
         return Tags(names, np.where(confidence >= min_confidence, codes, -1), confidence, chances)
 
     def tag_names(self, probabilities: bool = False) -> list[str]:
@@ -130,13 +112,16 @@ class Model:
 
     def explain(self, text: str) -> "Explanation":
         """Say why `text` gets its label. The result prints, and shows as HTML in a notebook."""
-        from textklas.explain import explain
+        from textklas.explain import Case, explain
 
-        return explain(self, text)
+        tags = self.tags(one_text(text))
+        answer = tags.labels()[0], float(tags.confidence[0]), tags.probabilities[0]
+        return explain(Case(*self.contents[:-1], self.predict_proba, text, *answer))
 
     def save(self, path: str | Path) -> None:
+        """Write the whole model to one file, which `textklas.load` opens."""
         with atomic_path(path) as scratch:
-            write_archive(scratch, *self._contents())
+            write_archive(scratch, *self.contents.saved())
 
     def _from_logits(
         self, convert: Callable[[np.ndarray], np.ndarray], texts: Iterable[str]
@@ -145,33 +130,6 @@ class Model:
             return convert(self.calibration.apply(scores))
 
         return np.concatenate(self.scorer.map(finish, texts, self.threads))
-
-    def _combinations(self, flags: np.ndarray) -> tuple[list[str], np.ndarray]:
-        first, codes = distinct_rows(flags)
-        return [LABEL_SEPARATOR.join(map(str, self.classes_[row])) for row in flags[first]], codes
-
-    def _contents(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        scorer, extractor = self.scorer, self.scorer.extractor
-        header = {
-            "classes": self.classes_.tolist(),
-            "multilabel": self.multilabel,
-            "config": msgspec.to_builtins(self.config),
-            "info": self.info,
-        }
-        groups = {
-            "lists": scorer.language.lists,
-            "alphabet": scorer.language.alphabet._asdict(),
-            "lexicon": {"common": scorer.common_words},
-            "vocabulary": extractor.vocabulary.parts() if extractor else {},
-            "embedder": extractor.embedder.parts() if extractor and extractor.embedder else {},
-            "classifier": scorer.classifier.parts,
-            "calibration": self.calibration._asdict(),
-        }
-        return header, {
-            f"{group}/{name}": part
-            for group, parts in groups.items()
-            for name, part in parts.items()
-        }
 
 
 def bundled_names() -> list[str]:
@@ -193,6 +151,17 @@ def load(source: str | Path) -> Model:
         ) from None
 
 
+def as_model(model: Any) -> Model:
+    """Take a model, a fitted `TextClassifier`, a file or a bundled name."""
+    if isinstance(model, str | Path):
+        return load(model)
+    if isinstance(fitted := getattr(model, "model_", model), Model):
+        return fitted
+    raise DataError(
+        f"Cannot use this {type(model).__name__}. Give a trained model, its file or its name."
+    )
+
+
 def _from_bytes(content: bytes) -> Model:
     return _read(io.BytesIO(content), "The pickled model")
 
@@ -200,23 +169,7 @@ def _from_bytes(content: bytes) -> Model:
 def _read(file: IO[bytes], name: str) -> Model:
     header, parts = read_archive(file, name)
     with damage_report(name):
-        config = make_config(header["config"])
-        alphabet = check_alphabet(Alphabet(**under("alphabet/", parts)))
-        language = Language(config, under("lists/", parts), alphabet)
-        kind, extractor, embedder = classifier_type(config.classifier), None, None
-        if config.embeddings:
-            from textklas.neural.embeddings import Embedder
-
-            embedder = Embedder.from_parts(under("embedder/", parts))
-        if not kind.reads_text:
-            extractor = Extractor(
-                language, Vocabulary(config, **under("vocabulary/", parts)), embedder
-            )
-        classifier = kind(config, under("classifier/", parts), header["multilabel"])
-        scorer = Scorer(language, extractor, classifier, parts["lexicon/common"])
-        model = Model(
-            scorer, header["classes"], Calibration(**under("calibration/", parts)), header["info"]
-        )
+        model = Model(Contents.from_saved(header, parts))
         if model.decision_function(["uji"]).shape != (1, len(model.classes_)):
             raise ValueError("its classes do not match its weights")
         return model

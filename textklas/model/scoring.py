@@ -5,38 +5,37 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from textklas.classifiers.base import Classifier, Hyperplanes
-from textklas.compiled.strings import Strings, pack, unpack
+from textklas.classifiers.base import Hyperplanes
+from textklas.compiled.strings import Strings, pack
 from textklas.compiled.threads import thread_count
-from textklas.features.extractor import Extractor
-from textklas.model.folding import TokenScorer, build_table
-from textklas.text.language import Language, Lexicon
+from textklas.features.base import fold_all, joined, total_offset
+from textklas.features.folding import TokenScorer
+from textklas.features.keys import skipped_marks
+from textklas.model.contents import Contents
+from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool, Result
 from textklas.text.texts import as_texts
 
 
 class _Worker(NamedTuple):
     lexicon: Lexicon
-    folder: TokenScorer | None
+    sums: TokenScorer | None
 
     def is_full(self) -> bool:
-        return self.lexicon.is_full() or (self.folder is not None and self.folder.is_full())
+        return self.lexicon.is_full() or (self.sums is not None and self.sums.is_full())
 
     def copy(self) -> Self:
-        return type(self)(self.lexicon.copy(), self.folder and self.folder.copy())
+        return type(self)(self.lexicon.copy(), self.sums and self.sums.copy())
 
 
 class Scorer:
-    """Uses the folded table where the model is a sum over words, and the matrix otherwise."""
+    """Uses folded tables where the model is a sum over words, and the matrix otherwise."""
 
-    def __init__(
-        self, language: Language, extractor: Extractor | None, classifier: Classifier, common: str
-    ) -> None:
-        self.language, self.extractor, self.classifier = language, extractor, classifier
-        self.common_words = common
-        self._table = None
-        if isinstance(classifier, Hyperplanes) and extractor and extractor.is_additive:
-            self._table = build_table(extractor, classifier)
+    def __init__(self, contents: Contents) -> None:
+        self._contents, classifier = contents, contents.classifier
+        self.folded = None
+        if isinstance(classifier, Hyperplanes):
+            self.folded = fold_all(contents.blocks, classifier.weights)
         first = self._hire()
         self._pool = Pool(self._hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
 
@@ -55,23 +54,22 @@ class Scorer:
 
     def _hire(self) -> _Worker:
         """Make a worker that already knows the commonest words of the training texts."""
-        lexicon, folder = Lexicon(self.language), None
-        if self.extractor and self._table:
-            folder = TokenScorer(self.extractor.rules, self._table)
-            # PySastrawi would spend seconds on words that may never come.
-            words = "" if self.language.sastrawi else folder.head_start(self.common_words)
-            tokens = lexicon.read(pack([words]))
-            folder.scores(lexicon.words, tokens)
-        return _Worker(lexicon, folder)
+        chain, classifier = self._contents.chain, self._contents.classifier
+        if not (self.folded and isinstance(classifier, Hyperplanes)):
+            return _Worker(Lexicon(chain), None)
+        skipped, dtype = skipped_marks(chain.config), classifier.weights.dtype
+        bias = classifier.bias + total_offset(self._contents.blocks, classifier.weights)
+        lexicon, sums = Lexicon(chain), TokenScorer(self.folded, bias, skipped, dtype)
+        # PySastrawi would spend seconds on words that may never come.
+        common = "" if chain.sastrawi else sums.head_start(self._contents.common_words)
+        tokens = lexicon.tokens(lexicon.scan(pack([common])), chain.config)
+        sums.scores(lexicon.words, tokens)
+        return _Worker(lexicon, sums)
 
-    def _score(self, worker: _Worker, texts: Strings) -> tuple[np.ndarray, np.ndarray]:
-        lexicon, folder = worker
-        prepared = self.language.prepare(texts)
-        tokens = lexicon.read(prepared)
-        lengths = tokens.offsets[1:] - tokens.offsets[:-1]
-        if folder:
-            return folder.scores(lexicon.words, tokens), lengths
-        if self.extractor:
-            inputs = self.extractor.matrix(lexicon.words, tokens, prepared)
-            return self.classifier.scores(inputs), lengths
-        return self.classifier.scores(unpack(prepared)), lengths
+    def _score(self, worker: _Worker, shard: Strings) -> tuple[np.ndarray, np.ndarray]:
+        texts = worker.lexicon.read(shard)
+        lengths = texts.tokens.offsets[1:] - texts.tokens.offsets[:-1]
+        if worker.sums:
+            return worker.sums.scores(texts.words, texts.tokens), lengths
+        inputs = joined([block.matrix(texts) for block in self._contents.blocks.values()])
+        return self._contents.classifier.scores(inputs), lengths

@@ -20,7 +20,8 @@ from textklas.monitoring.zones import HOUR
 from textklas.progress import progress
 from textklas.reports.words import count_stems, with_total
 from textklas.tables.arrays import layout, numbers
-from textklas.text.language import Language, Lexicon
+from textklas.text.chain import Chain
+from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.texts import from_arrow
 
@@ -66,9 +67,9 @@ class Census:
     """`sizes` counts the posts with each label, then all posts."""
 
     def __init__(
-        self, language: Language, labelling: Labelling, batches: Iterable[Posts], seed: int
+        self, chain: Chain, labelling: Labelling, batches: Iterable[Posts], seed: int
     ) -> None:
-        self.labelling, self._lexicons = labelling, Pool(partial(Lexicon, language))
+        self.labelling, self._lexicons = labelling, Pool(partial(Lexicon, chain))
         self.sizes, self.unlabelled = np.zeros(len(labelling.classes) + 1, np.int64), 0
         self.sample = Sample(seed)
         self.tallies = {name: Tally() for name in ("words", "accounts", "hashtags")}
@@ -118,4 +119,4 @@ def find_hashtags(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 
 def _stems(lexicon: Lexicon, texts: Strings) -> tuple[pa.Array, Any]:
-    return count_stems(lexicon, lexicon.scan(lexicon.language.prepare(texts)))
+    return count_stems(lexicon, lexicon.scan(lexicon.chain.prepare(texts)))

@@ -19,7 +19,7 @@ from textklas.monitoring.options import MonitorOptions
 from textklas.monitoring.posts import Feed
 from textklas.monitoring.tally import Tally
 from textklas.monitoring.timeline import Timeline, by_period, make_timeline, period_starts
-from textklas.monitoring.topics import Contents
+from textklas.monitoring.topics import Themes
 from textklas.reports.blocks import clipped, file_names
 from textklas.reports.colours import largest
 from textklas.reports.words import telling_words
@@ -51,7 +51,7 @@ def monitor(
     )
     log.info("%s: %s.", feed.table.name, "; ".join(notes))
     labelling = by_file(table, columns.label, data.label_map) if columns.label else by_model(model)
-    census = Census(model.language, labelling, feed, options.seed)
+    census = Census(model.chain, labelling, feed, options.seed)
     _check(feed, int(census.sizes[-1]))
     summary = _Summary(model, census)
     return {
@@ -115,7 +115,7 @@ class _Summary:
     def __init__(self, model: Model, census: Census) -> None:
         self.census, self.classes = census, census.labelling.classes
         self.posts, self.flags = census.sample.drawn()
-        self.contents = Contents(model.language, self.posts)
+        self.themes = Themes(model.chain, self.posts)
 
     def mix(self, counts: np.ndarray) -> dict[str, Any]:
         *labelled, posts = counts.tolist()
@@ -144,7 +144,7 @@ class _Summary:
 
     def words(self) -> dict[str, list[dict[str, Any]]]:
         stems, counts = self.census.tallies["words"].counts()
-        ranked = telling_words(stems, counts, self.census.sizes, self.contents.forms, _WORDS)
+        ranked = telling_words(stems, counts, self.census.sizes, self.themes.forms, _WORDS)
         return {
             label: [word._asdict() for word in words]
             for label, words in zip(self.classes, ranked, strict=True)
@@ -161,15 +161,15 @@ class _Summary:
             {
                 "words": topic.words,
                 **self.mix(self.flags[topic.rows].sum(0)),
-                "typical": self._quoted(self.contents.typical(topic.rows, 1)),
+                "typical": self._quoted(self.themes.typical(topic.rows, 1)),
             }
-            for topic in self.contents.topics(count, seed)
+            for topic in self.themes.topics(count, seed)
         ]
 
     def _peak(self, timeline: Timeline, at: int) -> dict[str, Any]:
         dated = np.flatnonzero(self.posts.times != NO_DATE)
         starts = period_starts(self.posts.times[dated].astype("M8[s]"), timeline.unit)
-        typical = self.contents.typical(dated[starts == timeline.starts[at]], _TYPICAL)
+        typical = self.themes.typical(dated[starts == timeline.starts[at]], _TYPICAL)
         times_median = float(timeline.counts[at, -1] / timeline.median())
         return {"times_median": times_median, "typical": self._quoted(typical)}
 

@@ -9,8 +9,9 @@ from scipy import sparse
 from textklas.monitoring.posts import Posts
 from textklas.reports.colours import largest
 from textklas.reports.words import count_stems, readable, surface_forms
-from textklas.text.language import Language
-from textklas.text.scanned import ScannedTexts, fingerprints
+from textklas.text.chain import Chain
+from textklas.text.repeats import repeat_groups
+from textklas.text.scanned import ScannedTexts
 
 _MOST_TERMS, _TOPIC_WORDS, _POSTS_A_TOPIC = 3_000, 7, 5
 _TOO_COMMON = 0.3  # The word that was searched for is in most posts, and parts none of them.
@@ -24,13 +25,13 @@ class Topic(NamedTuple):
     rows: np.ndarray
 
 
-class Contents:
+class Themes:
     """The sample's posts as TF-IDF rows of length one."""
 
-    def __init__(self, language: Language, posts: Posts) -> None:
-        corpus = ScannedTexts(language, posts.texts)
+    def __init__(self, chain: Chain, posts: Posts) -> None:
+        corpus = ScannedTexts(chain, posts.texts)
         self.forms = surface_forms(corpus)
-        self._keys = fingerprints(corpus.lexicon, corpus.found)
+        self._keys = repeat_groups(chain, posts.texts)
         stems, has = count_stems(corpus.lexicon, corpus.found)
         # Repeats count once, or a campaign of copies would fill every topic.
         self._distinct = np.sort(np.unique(self._keys, return_index=True)[1])

@@ -24,7 +24,8 @@ def fine_tune(
     targets: np.ndarray,
     validate: Callable[[Network], float],
     *,
-    multilabel: bool,
+    exclusive: bool,
+    row_weights: np.ndarray,
     epochs: int | None,
     learning_rate: float,
     seed: int,
@@ -45,14 +46,16 @@ def fine_tune(
         optimizer, len(batches) // 10, len(batches)
     )
     expected = torch.tensor(targets, dtype=torch.float32)
-    loss = _loss(expected, multilabel).to(network.device)
+    loss = _loss(expected, exclusive).to(network.device)
+    weights = torch.tensor(row_weights / row_weights.mean(), dtype=torch.float32)
     scores: list[float] = []
     with progress("Fine-tuning", len(batches)) as advance:
         for step, batch in enumerate(batches, 1):
             network.module.train()
             with network.half_precision():
                 logits = network.forward([rows[at] for at in batch])
-            loss(logits, expected[batch].to(network.device)).backward()
+            losses = loss(logits, expected[batch].to(network.device)).reshape(len(batch), -1)
+            (losses * weights[batch, None].to(network.device)).mean().backward()
             torch.nn.utils.clip_grad_norm_(trained, 1.0)
             optimizer.step()
             schedule.step()
@@ -81,9 +84,11 @@ def _batches(rows: list[list[int]], epochs: int, rng: np.random.Generator) -> It
             yield order[start : start + BATCH_ROWS]
 
 
-def _loss(expected: torch.Tensor, multilabel: bool) -> torch.nn.Module:
+def _loss(expected: torch.Tensor, exclusive: bool) -> torch.nn.Module:
     """Weigh each class by the root of its rarity."""
     sizes = expected.sum(0).clamp(min=1)
-    if multilabel:
-        return torch.nn.BCEWithLogitsLoss(pos_weight=(len(expected) / sizes).sqrt())
-    return torch.nn.CrossEntropyLoss(weight=(sizes.mean() / sizes).sqrt())
+    if not exclusive:
+        return torch.nn.BCEWithLogitsLoss(
+            pos_weight=(len(expected) / sizes).sqrt(), reduction="none"
+        )
+    return torch.nn.CrossEntropyLoss(weight=(sizes.mean() / sizes).sqrt(), reduction="none")

@@ -10,12 +10,12 @@ from textklas.data.dataset import Dataset
 from textklas.reports.blocks import Chart, Page, Section, Table, file_names
 from textklas.reports.charts import bar_chart
 from textklas.reports.colours import ACCENT, FAINT, coloured
-from textklas.reports.data import count_repeats, data_section, setup_section
+from textklas.reports.data import data_section, setup_section
 from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import publish
 from textklas.reports.values import Label, Phrase
-from textklas.text.language import Language
-from textklas.text.steps import Tokeniser
+from textklas.text.chain import Chain
+from textklas.text.repeats import count_repeats, repeat_groups
 from textklas.training.compare import BASELINE
 from textklas.training.fitting import LIBRARIES
 
@@ -28,8 +28,8 @@ def write_comparison_report(
 ) -> None:
     """`rows` are those of `training.compare.compare`."""
     examples, whole = dataset.examples, [row for row in rows if not row["without"]]
-    fingerprints = Tokeniser(Language(make_config(settings))).fingerprints(examples.texts)
-    details = {"repeated": count_repeats(fingerprints), "seed": str(seed)}
+    groups = repeat_groups(Chain(make_config(settings)), examples.texts)
+    details = {"repeated": count_repeats(groups), "seed": str(seed)}
     labels = coloured(examples.classes, examples.targets.sum(0))
     versions = {"textklas": textklas.__version__, **{name: version(name) for name in LIBRARIES}}
     setup = setup_section(settings, versions)

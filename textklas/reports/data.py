@@ -51,7 +51,7 @@ def data_section(
                 "balance",
                 ["label", "rows", "share", *split],
                 rows,
-                Phrase("note.multilabel") if dataset.examples.multilabel else None,
+                None if dataset.examples.task.exclusive else Phrase("note.multilabel"),
                 folded=len(rows) > MOST_BARS,
             ),
         ],
@@ -61,10 +61,6 @@ def data_section(
 def charted(sizes: list[int]) -> list[int]:
     """Return the classes that a bar chart has room for, in their own order."""
     return sorted(largest(sizes, MOST_BARS).tolist())
-
-
-def count_repeats(fingerprints: np.ndarray) -> int:
-    return len(fingerprints) - len(np.unique(fingerprints))
 
 
 def setup_section(settings: Mapping[str, Any], versions: Mapping[str, str]) -> Section:

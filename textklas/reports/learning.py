@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textklas.errors import DataError
-from textklas.metrics import decide, macro_f1
+from textklas.metrics import macro_f1
 from textklas.progress import progress
 from textklas.reports.blocks import Section, Table
 from textklas.reports.charts import learning_chart, tuning_chart
@@ -51,7 +51,7 @@ def tuning_section(info: Mapping[str, Any]) -> Section:
 
 
 def learning_section(run: TrainingRun) -> Section:
-    if run.model.scorer.extractor is None:
+    if run.model.contents.classifier.stops_early:
         return Section("learning", [Phrase("text.learning_too_slow")])
     if len(points := learning_curve(run)) < 3:
         return Section("learning", [Phrase("text.learning_too_few")])
@@ -81,8 +81,8 @@ def learning_curve(run: TrainingRun) -> list[Point]:
         return []
 
     def score(fitted: Fitted, scored: np.ndarray) -> float:
-        logits = run.model.calibration.apply(bench.scores(fitted, scored))
-        return macro_f1(bench.examples.targets[scored], decide(logits, bench.examples.multilabel))
+        logits = run.model.calibration.apply(fitted.scores(scored))
+        return macro_f1(bench.examples.targets[scored], bench.examples.task.decide(logits))
 
     places, points = bench.places(rows), []
     parts = {len(part): part for part in (rows[places < share] for share in _SHARES)}

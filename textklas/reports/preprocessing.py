@@ -6,21 +6,21 @@ from msgspec.structs import replace
 from textklas.compiled.index import find_all
 from textklas.compiled.strings import unpack
 from textklas.features.counts import NgramKeys
+from textklas.features.ngrams import Ngrams
 from textklas.features.vocabulary import Vocabulary
 from textklas.model.model import Model
 from textklas.reports.blocks import Section, Table, clipped
 from textklas.reports.values import Phrase
-from textklas.reports.words import spell_each
-from textklas.text.scanned import ScannedTexts
+from textklas.text.scanned import ScannedTexts, spell_each
 from textklas.text.steps import Tokeniser
 
 _SAMPLES, _CANDIDATES, _LIKED_LENGTH, _MOST_TERMS = 3, 200, 80, 12
 
 
 def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]:
-    if model.scorer.extractor is None:
+    if "ngrams" not in model.contents.blocks:
         return [Section("preprocessing", [Phrase("text.no_preprocessing")])]
-    tokeniser = Tokeniser(model.language)
+    tokeniser = Tokeniser(model.chain)
     samples = _samples(tokeniser, texts, seed)
     names = [Phrase("text.sample", number=at + 1) for at in range(len(samples))]
     steps = {"original": samples, **tokeniser.steps(samples)}
@@ -43,11 +43,11 @@ def _samples(tokeniser: Tokeniser, texts: list[str], seed: int) -> list[str]:
 
 
 def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
-    config, extractor = model.config, model.scorer.extractor
-    if not (extractor and config.word_ngrams):
+    config, block = model.config, model.contents.blocks["ngrams"]
+    if not (isinstance(block, Ngrams) and config.word_ngrams):
         return Section("weights", [Phrase("text.no_words")])
-    vocabulary, corpus = extractor.vocabulary, ScannedTexts(model.language, samples)
-    ngrams = NgramKeys(extractor.rules, corpus.lexicon.words, corpus.tokens(config))
+    vocabulary, corpus = block.vocabulary, ScannedTexts(model.chain, samples)
+    ngrams = NgramKeys(block.rules, corpus.lexicon.words, corpus.tokens(config))
     terms = unpack(spell_each(corpus.lexicon.words, ngrams.distinct, config))
     # A token's first key is that of its term.
     columns = find_all(vocabulary.index, ngrams.of_words.items[ngrams.of_words.offsets[:-1]])

@@ -26,7 +26,7 @@ def headlines(scores: Mapping[str, Any]) -> dict[str | Label, Any]:
 
 
 def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[Phrase]) -> Section:
-    scores, multilabel = evaluation.scores, evaluation.examples.multilabel
+    scores, exclusive = evaluation.scores, evaluation.examples.task.exclusive
     overall = [
         [Phrase(f"column.{key}"), scores[key], *scores["intervals"][key], scores["baseline"][key]]
         for key in ("accuracy", "macro_f1")
@@ -50,13 +50,13 @@ def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[Ph
             [classes[at]["f1_interval"] for at in shown],
         )
     ]
-    if multilabel:
-        confusions = [_decisions(evaluation, labels)]
-    else:
+    if exclusive:
         counts = np.array(scores["confusion"])
         charts.append(confusion_chart(labels, counts))
         confusions = _confusions(counts, labels)
-    note = Phrase("note.overall_multilabel" if multilabel else "note.overall")
+    else:
+        confusions = [_decisions(evaluation, labels)]
+    note = Phrase("note.overall" if exclusive else "note.overall_multilabel")
     return Section(
         "scores",
         [
@@ -84,10 +84,9 @@ def calibration_section(evaluation: Evaluation) -> Section:
 
 def mistakes_section(evaluation: Evaluation, labels: list[Label]) -> Section:
     truth, predicted = evaluation.examples.targets, evaluation.predicted
-    multilabel, chances = evaluation.examples.multilabel, evaluation.probabilities
-    wrong = truth != predicted
-    sureness = np.maximum(chances, 1 - chances) * wrong if multilabel else chances * predicted
-    confidence = sureness.max(1) * wrong.any(1)
+    task = evaluation.examples.task
+    wrong = ~task.rightness(truth, predicted)
+    confidence = (task.sureness(evaluation.probabilities) * wrong).max(1)
 
     def named(flags: np.ndarray) -> Label | Phrase | str:
         return one_cell([labels[at] for at in np.flatnonzero(flags)])

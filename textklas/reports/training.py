@@ -8,7 +8,7 @@ from textklas.model.model import Model
 from textklas.reports.blocks import Page, Section, file_names
 from textklas.reports.charts import cloud_charts
 from textklas.reports.colours import coloured, largest
-from textklas.reports.data import count_repeats, data_section, setup_section
+from textklas.reports.data import data_section, setup_section
 from textklas.reports.learning import learning_section, tuning_section
 from textklas.reports.options import ReportOptions
 from textklas.reports.preprocessing import example_sections
@@ -21,7 +21,7 @@ from textklas.reports.scores import (
 )
 from textklas.reports.values import Label, Phrase
 from textklas.reports.words import words_of_labels, words_table
-from textklas.text.steps import Tokeniser
+from textklas.text.repeats import count_repeats, repeat_groups
 from textklas.training.evaluation import Evaluation
 from textklas.training.run import TrainingRun
 
@@ -67,14 +67,14 @@ def write_evaluation_report(
     info, examples = model.info, evaluation.examples
     labels = coloured(examples.classes, examples.targets.sum(0))
     details = {
-        "repeated": count_repeats(Tokeniser(model.language).fingerprints(examples.texts)),
+        "repeated": count_repeats(repeat_groups(model.chain, examples.texts)),
         "fitted_rows": info.get("fitted_rows"),
         "seed": str(info["seed"]) if "seed" in info else None,
     }
     sections = [
         data_section(dataset, labels, {"test": examples.targets}, details),
         *example_sections(model, examples.texts, 0),
-        scores_section(evaluation, labels, [Phrase("text.scored_given")]),
+        scores_section(evaluation, labels, [Phrase("text.scored_given"), *_other_sources(model)]),
         tuning_section(info),
         _words_section(model, examples, labels, "text.words_evaluated"),
         calibration_section(evaluation),
@@ -104,11 +104,18 @@ def _remarks(run: TrainingRun) -> list[Phrase]:
         remarks.append(Phrase("text.cross_validation", score=mean, sd=sd, folds=count))
     if run.evaluations and run.model.info["fitted_on"] == "all rows":
         remarks.append(Phrase("text.refitted"))
-    return remarks
+    return [*remarks, *_other_sources(run.model)]
+
+
+def _other_sources(model: Model) -> list[Phrase]:
+    """An examiner must be told what the model knew before it saw the rows."""
+    return [
+        Phrase(f"text.{name}") for name in ("knowledge", "start") if name in model.contents.blocks
+    ]
 
 
 def _words_section(model: Model, examples: Examples, labels: list[Label], source: str) -> Section:
-    words = words_of_labels(model.language, examples.texts, examples.targets, _CLOUD_WORDS)
+    words = words_of_labels(model.chain, examples.texts, examples.targets, _CLOUD_WORDS)
     clouds = [
         chart
         for at in sorted(largest(examples.targets.sum(0), _MOST_CLOUDS))

@@ -16,8 +16,9 @@ from textklas.metrics import ratio
 from textklas.reports.blocks import Table
 from textklas.reports.colours import largest
 from textklas.reports.values import Label, Phrase, Share
-from textklas.text.language import Language, Lexicon
-from textklas.text.scanned import ScannedTexts, spell_out, terms_of
+from textklas.text.chain import Chain
+from textklas.text.lexicon import Lexicon
+from textklas.text.scanned import ScannedTexts, spell_each, terms_of
 from textklas.text.scanner import Ragged
 from textklas.text.texts import to_arrow
 from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
@@ -49,7 +50,7 @@ def count_stems(lexicon: Lexicon, found: Ragged) -> tuple[pa.Array, Any]:
     # By column, the rows come out sorted, which makes merging a text's repeats cheap.
     matrix = sparse.csr_array((np.ones(len(stems), bool), columns[stems], offsets), shape).tocsc()
     matrix.sum_duplicates()
-    names = _spelled(lexicon.words, distinct, lexicon.language.config)
+    names = _spelled(lexicon.words, distinct, lexicon.chain.config)
     return to_arrow(names), matrix.astype(np.int64)
 
 
@@ -58,7 +59,7 @@ def surface_forms(corpus: ScannedTexts) -> dict[str, str]:
     tokens, stems, _ = _content(corpus.lexicon, corpus.found)
     first, counts = np.unique(tokens, return_index=True, return_counts=True)[1:]
     order = first[np.argsort(counts, kind="stable")]
-    words, config = corpus.lexicon.words, corpus.lexicon.language.config
+    words, config = corpus.lexicon.words, corpus.lexicon.chain.config
     keys, forms = (unpack(_spelled(words, part[order], config)) for part in (stems, tokens))
     return dict(zip(keys, forms, strict=True))
 
@@ -98,9 +99,9 @@ def telling_words(
 
 
 def words_of_labels(
-    language: Language, texts: list[str], flags: np.ndarray, most: int
+    chain: Chain, texts: list[str], flags: np.ndarray, most: int
 ) -> list[list[Telling]]:
-    corpus, flags = ScannedTexts(language, texts), with_total(flags)
+    corpus, flags = ScannedTexts(chain, texts), with_total(flags)
     stems, matrix = count_stems(corpus.lexicon, corpus.found)
     counts = matrix.T @ sparse.csr_array(flags)
     return telling_words(stems, counts, flags.sum(0), surface_forms(corpus), most)
@@ -123,7 +124,7 @@ def words_table(labels: list[Label], words: list[list[Telling]], most: int) -> T
 
 def _content(lexicon: Lexicon, found: Ragged) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return tokens, their stems as tokens, and row offsets. A negator marks the word after it."""
-    words, config = lexicon.words, lexicon.language.config
+    words, config = lexicon.words, lexicon.chain.config
     config = replace(config, stopwords=True, keep_punctuation=False, keep_numbers=False)
     items, offsets = lexicon.tokens(found, replace(config, negation=True, negation_span=1))
     items = items[: offsets[-1]]
@@ -150,7 +151,3 @@ def _filler_keys() -> np.ndarray:
 
 def _spelled(words: Words, tokens: np.ndarray, config: Config) -> Strings:
     return spell_each(words, tokens, replace(config, stemmer="none"))
-
-
-def spell_each(words: Words, tokens: np.ndarray, config: Config) -> Strings:
-    return spell_out(words, Ragged(tokens.astype(np.int32), np.arange(len(tokens) + 1)), config)

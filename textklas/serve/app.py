@@ -13,7 +13,6 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 import textklas
-from textklas.classifiers.base import Hyperplanes
 from textklas.compiled.threads import thread_count
 from textklas.errors import TextklasError
 from textklas.model.model import Model
@@ -64,8 +63,8 @@ def create_app(model: Model, token: str | None = None, limits: Limits | None = N
 
 def _api(model: Model, limits: Limits) -> APIRouter:
     api, uploads, config = APIRouter(), Uploads(model, limits), model.config
-    is_quick = isinstance(model.scorer.classifier, Hyperplanes) and not (
-        config.embeddings or config.patterns or config.sentences or config.stemmer == "sastrawi"
+    is_quick = model.scorer.folded is not None and not (
+        config.patterns or config.sentences or config.stemmer == "sastrawi"
     )
 
     # Each thread at work holds a lexicon, so more threads than cores would only cost memory.
@@ -95,7 +94,6 @@ def _api(model: Model, limits: Limits) -> APIRouter:
         """Say why one text gets its label."""
         text = (await bodies.read_json(request, Single, limits)).text
         check_size(len(text), limits.explain_characters, "characters")
-        check_size(len(text.split()), limits.explain_words, "words")
         async with cores:
             return await run_in_threadpool(explained, text)
 

@@ -10,7 +10,6 @@ class Limits:
     body_bytes: int = 8 * 2**20
     batch_texts: int = 10_000
     explain_characters: int = 20_000
-    explain_words: int = 4_000
     upload_bytes: int = 256 * 2**20
     unpacked_bytes: int = 2 * 2**30
     uploads_at_once: int = 4

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textklas.parts import checked
+
 CODE_POINTS = 0x110000
 SPACE, LETTER, DIGIT, SYMBOL, EMOJI, MODIFIER, JOINER, FLAG = range(8)
 REWRITTEN = 0x80  # Set in `kinds` on a character that has a rewrite.
@@ -65,11 +67,12 @@ def _rewrite(character: str, normalise: bool, lowercase: bool) -> str:
 
 def check_alphabet(alphabet: Alphabet) -> Alphabet:
     """Refuse tables from a file that would lead the kernels outside their buffers."""
-    kinds, rewrites = alphabet
+    kinds = checked(alphabet.kinds, np.uint8, CODE_POINTS)
+    rewrites = checked(alphabet.rewrites, np.int64, None, 2)
     codes, packed = rewrites.T
     room = 8 * (1 + np.searchsorted([0x80, 0x800, 0x10000], codes, "right"))
     listed = np.array_equal(np.flatnonzero(kinds >= REWRITTEN), codes)
-    if kinds.shape != (CODE_POINTS,) or not listed or (packed >> room).any():
+    if not listed or kinds[ord(" ")] != SPACE or (packed >> room).any():
         raise ValueError("its character tables are wrong")
     # Every rewrite must be whole UTF-8; the high bytes of each number are zeros between them.
     packed.astype("<i8").tobytes().decode()

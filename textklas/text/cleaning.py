@@ -1,7 +1,4 @@
-"""One pass that rewrites case and Unicode forms, and removes links, handles, RT and hashtags.
-
-Each white-space character becomes one space, so a token's place in the original can be counted.
-"""
+"""One pass that rewrites case and Unicode forms, and removes links, handles, RT and hashtags."""
 
 from typing import NamedTuple
 
@@ -13,7 +10,7 @@ from textklas.config import Config
 from textklas.text.alphabet import REWRITTEN, SPACE, Alphabet
 
 SENTENCE_END = 0x1E  # ASCII's record separator; sentence splitting puts it between sentences.
-WORD_BREAK = 0x1F  # Parts words, as in `#a#b`, without counting as a space of the original.
+WORD_BREAK = 0x1F  # Parts words that no space parts, as in `#a#b`.
 
 _BLANK, _SLASH, _AT, _HASH, _DOT, _COLON, _UNDERSCORE, _HYPHEN = b" /@#.:_-"
 _H, _R, _S, _T, _W = b"hrstw"
@@ -51,25 +48,29 @@ def build_cleaner(alphabet: Alphabet, config: Config) -> Cleaner:
     return Cleaner(plain, alphabet.kinds, alphabet.rewrites, steps)
 
 
-def clean(cleaner: Cleaner, texts: Strings) -> Strings:
-    """Return the cleaned texts. Each ends in an added space, which spares the scanner a check."""
+def clean(cleaner: Cleaner, texts: Strings, origins: np.ndarray | None = None) -> Strings:
+    """Return the cleaned texts. Each ends in an added space, which spares the scanner a check.
+
+    `origins` gets, for each byte written, where its character starts in `texts`.
+    """
     cleaned = Strings(
         np.empty(len(texts.data) + len(texts.offsets), np.uint8), np.empty_like(texts.offsets)
     )
-    _clean(cleaner, texts, cleaned)
+    _clean(cleaner, texts, cleaned, origins)
     return cleaned
 
 
 @kernel
-def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings) -> None:
+def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings, origins: np.ndarray | None) -> None:
+    """numba compiles this once with `origins` and once without, so that scoring pays nothing."""
     data, out, size = texts.data, cleaned.data, 0
     cleaned.offsets[0] = 0
     for row in range(1, len(texts.offsets)):
         at, end, start = texts.offsets[row - 1], texts.offsets[row], size
-        if cleaner.steps & _RT and _is_rt(data, at, end - 1) and not is_digit(data[at + 3]):
+        if cleaner.steps & _RT and is_rt(data, at, end - 1) and not is_digit(data[at + 3]):
             at += 2
         while at < end:
-            byte = cleaner.plain[data[np.uint64(at)]]
+            byte, read, written = cleaner.plain[data[np.uint64(at)]], at, size
             if byte:
                 out[np.uint64(size)] = byte
                 at, size = at + 1, size + 1
@@ -77,6 +78,9 @@ def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings) -> None:
                 at, size = _rewrite(cleaner, data, at, out, size)
             else:
                 at, size = _markup(cleaner.steps, data, at, end, out, start, size)
+            if origins is not None:
+                # An `@` that is kept may have taken the place of the `RT` before it.
+                origins[size - 1 if data[read] == _AT and at == read + 1 else written : size] = read
         out[size] = _BLANK
         size = cleaned.offsets[row] = size + 1
     out[size] = _BLANK
@@ -140,7 +144,7 @@ def _mention(
     if (
         steps & _RT
         and rt >= start
-        and _is_rt(out, rt, size)
+        and is_rt(out, rt, size)
         and (rt == start or out[rt - 1] <= _BLANK)
     ):
         out[rt], size = _BLANK, rt + 1
@@ -197,7 +201,7 @@ def _in_name(byte: int) -> bool:
 
 
 @inline
-def _is_rt(data: np.ndarray, at: int, end: int) -> bool:
+def is_rt(data: np.ndarray, at: int, end: int) -> bool:
     return (
         at + 3 <= end
         and data[at] | 0x20 == _R

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from textklas.text.cleaning import SENTENCE_END
 from textklas.text.words import (
     BOUNDARY,
     CONTRAST,
+    ENDS_AT_HYPHEN,
     FACTS,
     FLAGS,
     IGNORED,
@@ -29,31 +29,34 @@ from textklas.text.words import (
 DATA = Path(__file__).parent / "data"
 
 
-@cache
-def default_lists() -> dict[str, str]:
+def default_lists(config: Config) -> dict[str, str]:
     """Return every list as text, by name. A model saves these and never reads ours again."""
-    lists = {path.stem: _without_comments(path) for path in sorted(DATA.iterdir())}
-    return lists | {f"stemming.{name}": text for name, text in stemming.default_lists().items()}
+    # Spelling and concepts need roots even where nothing is stemmed, but not Sastrawi's.
+    unneeded = config.stemmer == "none" and config.roots == "sastrawi"
+    roots = stemming.default_lists("free" if unneeded else config.roots)
+    return _own_lists() | {f"stemming.{name}": text for name, text in roots.items()}
 
 
-def under(prefix: str, named: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the entries whose names start with `prefix`, without it."""
-    return {
-        name.removeprefix(prefix): entry for name, entry in named.items() if name.startswith(prefix)
-    }
+@cache
+def _own_lists() -> dict[str, str]:
+    return {path.stem: _without_comments(path) for path in sorted(DATA.iterdir())}
 
 
 def slang_table(lists: Mapping[str, str], config: Config) -> dict[str, str]:
     if not config.slang:
         return {}
     table = dict(line.split("\t") for line in lists["slang"].splitlines())
+    if any(word.startswith(" ") for word in table):  # It could be read as itself for ever.
+        raise ValueError("its slang table is wrong")
     for word in _cased([*config.remove_slang, *config.protected_words], config):
         table.pop(word, None)
     meanings = (" ".join(meaning.split()) for meaning in _cased(config.add_slang.values(), config))
     return table | dict(zip(_cased(config.add_slang, config), meanings, strict=True))
 
 
-def listed_words(lists: Mapping[str, str], config: Config, slang: Mapping[str, str]) -> Words:
+def listed_words(
+    lists: Mapping[str, str], config: Config, slang: Mapping[str, str], version: int
+) -> Words:
     """Return the word table that a lexicon starts from."""
     kept = _cased([*config.remove_stopwords, *config.protected_words], config)
     flagged = {
@@ -67,6 +70,9 @@ def listed_words(lists: Mapping[str, str], config: Config, slang: Mapping[str, s
     # What the user lists is met as typed, not first turned into something else.
     as_typed = flagged[IGNORED] | set(_cased(config.add_stopwords, config))
     meanings = {word: meaning for word, meaning in slang.items() if word not in as_typed}
+    if version >= 2:  # A lone letter is more often a name, as in `g-shock`.
+        informal = {word for word, meaning in meanings.items() if meaning in flagged[NEGATOR]}
+        flagged[ENDS_AT_HYPHEN] = {word for word in flagged[NEGATOR] | informal if len(word) > 1}
     ids = {
         word: at
         for at, word in enumerate(dict.fromkeys(w for ws in flagged.values() for w in sorted(ws)))

@@ -13,6 +13,7 @@ import numpy as np
 from textklas.compiled.index import key_of
 from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is_letter, pack
+from textklas.text.edits import Edits
 
 _ROUNDS = 10  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
 _LONGEST_SPAN = 2_000
@@ -41,8 +42,8 @@ for _encoding in ("latin-1", "cp1252", "mac_roman"):
     _MISREAD[list(map(ord, bytes(range(128, 256)).decode(_encoding, "ignore")))] = True
 
 
-def repair(texts: Strings) -> Strings:
-    """Return the texts mended, through up to `_ROUNDS` layers of damage."""
+def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
+    """Return the texts mended, through up to `_ROUNDS` layers. `trail` gets the edits made."""
     rows = np.arange(len(texts.offsets) - 1)
     for _ in range(_ROUNDS):
         spans = np.empty((len(texts.data) // 2 + 1, 3), np.int64)
@@ -55,11 +56,19 @@ def repair(texts: Strings) -> Strings:
         if mended == damaged:
             break
         result = Strings(np.empty(_GROWTH * len(data), np.uint8), np.zeros_like(texts.offsets))
-        rows = rows[: _splice(texts, spans, pack(mended), result, rows)]
+        fixes = pack(mended)
+        rows = rows[: _splice(texts, spans, fixes, result, rows)]
+        if trail is not None:
+            trail.append(_edits(spans, fixes, np.array(list(map(str.__ne__, mended, damaged)))))
         texts = Strings(result.data[: result.offsets[-1]], result.offsets)
         if not any(map(str.isascii, damaged)):  # ftfy has already peeled every layer.
             break
     return texts
+
+
+def _edits(spans: np.ndarray, fixes: Strings, changed: np.ndarray) -> Edits:
+    spans = spans[changed[spans[:, 2]]]
+    return Edits.of(spans[:, :2], np.diff(fixes.offsets)[spans[:, 2]])
 
 
 @lru_cache(maxsize=2**13)

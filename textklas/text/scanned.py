@@ -1,15 +1,15 @@
 """Texts scanned once and kept as word ids, for training and for showing tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from textklas.compiled.jit import kernel
-from textklas.compiled.strings import Strings, copy_bytes, keys_of
+from textklas.compiled.strings import Strings, copy_bytes, unpack
 from textklas.config import Config
-from textklas.text.language import Language, Lexicon
+from textklas.text.chain import Chain
+from textklas.text.lexicon import Lexicon, Tokenised
 from textklas.text.scanner import Ragged
 from textklas.text.texts import as_texts
 from textklas.text.tokens import NEGATED, NEGATION_MARK, WORD_SHIFT
@@ -22,14 +22,21 @@ _BLANK = ord(" ")
 class ScannedTexts:
     """`found` holds the word ids of each text, as numbered by `lexicon`."""
 
-    def __init__(self, language: Language, texts: Any) -> None:
-        texts = as_texts(texts)
-        self.lexicon = Lexicon(language)
-        shards = (language.prepare(texts.packed(rows)) for rows in texts.shards())
-        self.found = join_rows([_trimmed(self.lexicon.scan(shard)) for shard in shards])
+    def __init__(self, chain: Chain, texts: Any) -> None:
+        self._texts, self.chain, self.lexicon = as_texts(texts), chain, Lexicon(chain)
+        self.found = join_rows([_trimmed(self.lexicon.scan(shard)) for shard in self._prepared()])
 
     def tokens(self, config: Config) -> Ragged:
         return _trimmed(self.lexicon.tokens(self.found, config))
+
+    def tokenised(self, config: Config) -> Tokenised:
+        def texts() -> list[str]:
+            return [text for shard in self._prepared() for text in unpack(shard)]
+
+        return Tokenised(self.lexicon.words, self.tokens(config), texts)
+
+    def _prepared(self) -> Iterator[Strings]:
+        return (self.chain.prepare(self._texts.packed(rows)) for rows in self._texts.shards())
 
 
 def join_rows(parts: Sequence[Ragged]) -> Ragged:
@@ -53,11 +60,9 @@ def spell_out(words: Words, tokens: Ragged, config: Config) -> Strings:
     return result
 
 
-def fingerprints(lexicon: Lexicon, found: Ragged) -> np.ndarray:
-    """Return a key for each row's words and emoji. Retweets and repeats get the same one."""
-    plain = replace(lexicon.language.config, stopwords=False, stemmer="none", negation=False)
-    bare = replace(plain, keep_punctuation=False, keep_numbers=True, keep_emoji=True)
-    return keys_of(spell_out(lexicon.words, lexicon.tokens(found, bare), bare))
+def spell_each(words: Words, tokens: np.ndarray, config: Config) -> Strings:
+    """Return each token as a string of its own."""
+    return spell_out(words, Ragged(tokens.astype(np.int32), np.arange(len(tokens) + 1)), config)
 
 
 def _trimmed(rows: Ragged) -> Ragged:

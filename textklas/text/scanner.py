@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, PRIME, Index, extend_key, find_each, key_of
+from textklas.compiled.index import EMPTY_KEY, PRIME, Index, extend_key, find, find_each, key_of
 from textklas.compiled.jit import inner, kernel
 from textklas.compiled.strings import Strings, code_at, is_digit, is_letter
 from textklas.text.alphabet import DIGIT, EMOJI, FLAG, JOINER, LETTER, MODIFIER, REWRITTEN, SYMBOL
 from textklas.text.cleaning import SENTENCE_END
-from textklas.text.words import Words, intern
+from textklas.text.words import ENDS_AT_HYPHEN, FLAGS, Words, intern
 
 _BLANK, _HYPHEN, _APOSTROPHE, _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH = b" -'.,:/@#"
 _ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
@@ -52,6 +52,9 @@ def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, fou
                 count += at > start
                 keys[count], spans[count] = extend_key(EMPTY_KEY, byte), at << 32 | at + 1
                 count, start, key, at = count + 1, at + 2, EMPTY_KEY, at + 2
+            elif byte == _HYPHEN and at > start and _ends_negator(words, key, data, start, at):
+                keys[count], spans[count] = key, start << 32 | at
+                count, start, key, at = count + 1, at + 1, EMPTY_KEY, at + 1
             else:
                 stop, at = _token_end(kinds, data, start, at, end)
                 keys[count], spans[count] = key_of(data, start, stop), start << 32 | stop
@@ -77,6 +80,15 @@ def kind_at(kinds: np.ndarray, data: np.ndarray, at: int) -> tuple[int, int]:
     """Return the kind of the character at `data[at]`, and where the next one starts."""
     code, following = code_at(data, at)
     return kinds[code] & (REWRITTEN - 1), following
+
+
+@inner
+def _ends_negator(words: Words, key: int, data: np.ndarray, start: int, hyphen: int) -> bool:
+    """Tell the hyphen of `gak-enak`, which is as a space, from that of `jangan-jangan`."""
+    word = find(Index(words.keys, words.slots), key)
+    if word < 0 or not words.facts[word, FLAGS] & ENDS_AT_HYPHEN or not is_letter(data[hyphen + 1]):
+        return False
+    return key_of(data, hyphen + 1, min(2 * hyphen + 1 - start, len(data))) != key
 
 
 @inner

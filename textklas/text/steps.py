@@ -3,14 +3,14 @@
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from textklas.compiled.strings import Strings, unpack
+from textklas.text.chain import Chain
 from textklas.text.cleaning import SENTENCE_END, WORD_BREAK, clean
-from textklas.text.language import Language, Lexicon
+from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
-from textklas.text.scanned import fingerprints, spell_out
+from textklas.text.scanned import spell_out
 from textklas.text.texts import as_texts
 
 # Each step after cleaning, with the settings that switch it off.
@@ -25,23 +25,15 @@ STEP_NAMES = ("sentences", "cleaned", *_STEPS)
 
 
 class Tokeniser:
-    """Runs a language's chain over texts. It may be shared between threads."""
+    """Runs a chain over texts. It may be shared between threads."""
 
-    def __init__(self, language: Language) -> None:
-        self.language = language
-        self._pool = Pool(partial(Lexicon, language))
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self._pool = Pool(partial(Lexicon, chain))
 
     def shards(self, texts: Any, threads: int | None = None) -> list[Strings]:
         """Return each text's tokens, parted by spaces, a shard at a time."""
         return self._pool.map(self._spell_out, as_texts(texts), threads)
-
-    def fingerprints(self, texts: Any) -> np.ndarray:
-        """Return a key for each text, the same for texts that are equal after cleaning."""
-
-        def work(lexicon: Lexicon, shard: Strings) -> np.ndarray:
-            return fingerprints(lexicon, lexicon.scan(self.language.prepare(shard)))
-
-        return np.concatenate(self._pool.map(work, as_texts(texts)))
 
     def transform(self, texts: Any) -> list[str]:
         def work(lexicon: Lexicon, shard: Strings) -> list[str]:
@@ -52,14 +44,14 @@ class Tokeniser:
     def steps(self, texts: Any) -> dict[str, list[str]]:
         """Return the texts after each of `STEP_NAMES`. Sentences are parted by line feeds."""
         texts = as_texts(texts)
-        prepared = self.language.prepare(texts.packed(range(len(texts))))
+        prepared = self.chain.prepare(texts.packed(range(len(texts))))
         breaks = str.maketrans({SENTENCE_END: " ", WORD_BREAK: " "})
         whole, cleaned = (
             [" ".join(row.translate(breaks).split()) for row in unpack(rows)]
-            for rows in (prepared, clean(self.language.cleaner, prepared))
+            for rows in (prepared, clean(self.chain.cleaner, prepared))
         )
         return {
-            "sentences": ["\n".join(self.language.sentences(row)) for row in whole],
+            "sentences": ["\n".join(self.chain.sentences(row)) for row in whole],
             "cleaned": cleaned,
             **{name: tokeniser.transform(texts) for name, tokeniser in self._partial.items()},
         }
@@ -67,12 +59,12 @@ class Tokeniser:
     @cached_property
     def _partial(self) -> "dict[str, Tokeniser]":
         """The same chain cut short after each step."""
-        language, chains, config = self.language, {}, self.language.config
+        chain, chains, config = self.chain, {}, self.chain.config
         for name, switched_off in reversed(_STEPS.items()):
-            chains[name] = Tokeniser(Language(config, language.lists, language.alphabet))
+            chains[name] = Tokeniser(Chain(config, chain.lists, chain.alphabet, chain.version))
             config = replace(config, **switched_off)
         return dict(reversed(chains.items()))
 
     def _spell_out(self, lexicon: Lexicon, shard: Strings) -> Strings:
-        tokens = lexicon.read(self.language.prepare(shard))
-        return spell_out(lexicon.words, tokens, self.language.config)
+        words, tokens, _ = lexicon.read(shard)
+        return spell_out(words, tokens, self.chain.config)

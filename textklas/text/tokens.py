@@ -41,18 +41,30 @@ def dropped_flags(config: Config) -> int:
     )
 
 
+def distinct_forms(tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a token for each form that occurs, and which of them each of `tokens` is."""
+    forms = tokens >> FORM_SHIFT
+    present = np.bincount(forms) > 0
+    distinct = (np.flatnonzero(present) << FORM_SHIFT).astype(np.int32)
+    return distinct, (np.cumsum(present) - 1)[forms]
+
+
 @kernel
-def to_tokens(words: Words, found: Ragged, span: int, dropped: int, tokens: Ragged) -> None:
+def to_tokens(
+    words: Words, found: Ragged, span: int, dropped: int, tokens: Ragged, sources: np.ndarray | None
+) -> None:
     """Mark words after a negator, and leave out words with a `dropped` flag.
 
     Stopwords do not count towards `span`, so that it reaches the end of `tidak ada yang bagus`.
+    `sources` gets the position in `found` of each token's word.
     """
     facts = words.facts
     count = tokens.offsets[0] = 0
     for row in range(1, len(found.offsets)):
         text = words.counts[TEXTS] = words.counts[TEXTS] % (2**31 - 1) + 1
         negated, first = 0, FIRST
-        for word in found.items[found.offsets[row - 1] : found.offsets[row]]:
+        for at in range(found.offsets[row - 1], found.offsets[row]):
+            word = found.items[np.uint64(at)]
             while True:
                 standard, word = facts[np.uint32(word), STANDARD], facts[np.uint32(word), REST]
                 if standard >= 0:
@@ -64,6 +76,8 @@ def to_tokens(words: Words, found: Ragged, span: int, dropped: int, tokens: Ragg
                         standard << WORD_SHIFT | marks,
                         text,
                     )
+                    if sources is not None:
+                        sources[count] = at
                     if flags & (dropped | NEGATOR):
                         count += not flags & dropped
                         first = first * (flags & dropped != 0) | (flags & BOUNDARY != 0)

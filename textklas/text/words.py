@@ -16,6 +16,7 @@ FACTS = 6
 PUNCTUATION, NUMBER, PICTURE, NEGATOR, STOPWORD, IGNORED, PROTECTED, BOUNDARY, CONTRAST = (
     1 << bit for bit in range(9)
 )
+ENDS_AT_HYPHEN = 1 << 9
 # Entries of `counts`: how many words there are, have their facts and come from the word lists,
 # and how many texts were read.
 SIZE, LEARNED, LISTED, TEXTS = range(4)

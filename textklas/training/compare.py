@@ -10,7 +10,7 @@ from textklas.classifiers import resolve_config
 from textklas.config import Config, Settings
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.metrics import accuracy, decide, macro_f1
+from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
 from textklas.training.evaluation import majority
 from textklas.training.fitting import choose_and_fit
@@ -36,6 +36,7 @@ STEPS: dict[str, Settings] = {
     "stemming": {"stemmer": "none"},
     "punctuation": {"keep_punctuation": False},
     "concepts": {"concepts": False},
+    "knowledge": {"knowledge": False},
     "character n-grams": {"char_ngrams": ()},
 }
 
@@ -70,16 +71,15 @@ def compare(
     variants += [
         (name, step) for name in configs for step in STEPS if ablate and _is_on(configs[name], step)
     ]
-    shared = Workbench(examples, next(iter(configs.values())), seed)
+    bench = Workbench(examples, next(iter(configs.values())), seed)
     everything = np.arange(len(examples))
-    designs = {split: _rotations(shared, split, folds) for split in splits}
-    designs = designs or {f"{folds} folds": checked_folds(shared, everything, folds)}
+    designs = {split: _rotations(bench, split, folds) for split in splits}
+    designs = designs or {f"{folds} folds": checked_folds(bench, everything, folds)}
     results: dict[str, dict[tuple[str, str], list[FoldScore]]] = {design: {} for design in designs}
     with progress("Comparing", len(variants) * len(designs)) as advance:
         for name, step in variants:
             chosen = {**settings, "classifier": name, **STEPS.get(step, {})}
             config = resolve_config(chosen)
-            bench = Workbench(examples, config, seed) if step else shared
             for design, parts in designs.items():
                 results[design][name, step] = [
                     _score(bench, config, chosen, fold) for fold in parts
@@ -145,13 +145,13 @@ def _rotations(bench: Workbench, split: str, count: int) -> list[Fold]:
 def _score(bench: Workbench, config: Config, pinned: Collection[str], fold: Fold) -> FoldScore:
     started = time.perf_counter()
     outcome = choose_and_fit(bench, config, pinned, fold.fitted)
-    logits = outcome.calibration.apply(bench.scores(outcome.fitted, fold.held_out))
-    predicted = decide(logits, bench.examples.multilabel)
+    logits = outcome.calibration.apply(outcome.fitted.scores(fold.held_out))
+    predicted = bench.examples.task.decide(logits)
     return _measured(bench.examples, fold, predicted, time.perf_counter() - started)
 
 
 def _baseline(examples: Examples, fold: Fold) -> FoldScore:
-    flags = majority(examples.targets[fold.fitted].sum(0), len(fold.fitted), examples.multilabel)
+    flags = majority(examples.targets[fold.fitted].sum(0), len(fold.fitted), examples.task)
     return _measured(examples, fold, np.tile(flags, (len(fold.held_out), 1)), 0)
 
 

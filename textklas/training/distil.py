@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,9 @@ import numpy as np
 from textklas.config import Settings
 from textklas.data.examples import Examples, join_examples
 from textklas.errors import DataError
-from textklas.metrics import decide
 from textklas.model.model import Model
 from textklas.progress import progress
-from textklas.text.steps import Tokeniser
+from textklas.text.repeats import repeat_groups
 from textklas.training.evaluation import evaluate
 from textklas.training.fitting import fit_model
 from textklas.training.splits import positions
@@ -34,10 +34,8 @@ def teach(teacher: Model, texts: Sequence[str], min_confidence: float = 0) -> Ex
         raise DataError(
             "The teacher labelled no text. Give more texts, or a lower --min-confidence."
         )
-    flags = decide(np.vstack([part.probabilities for part in tags]) - 0.5, teacher.multilabel)
-    return Examples(list(texts), flags, teacher.classes_.tolist(), teacher.multilabel).take(
-        labelled
-    )
+    flags = teacher.task.decide(np.vstack([part.probabilities for part in tags]) - 0.5)
+    return Examples(list(texts), flags, teacher.classes_.tolist(), teacher.task).take(labelled)
 
 
 def distil(
@@ -60,7 +58,7 @@ def distil(
             f"The teacher does not know the labels {', '.join(sorted(map(str, unknown)))}. "
             f"Match them to {', '.join(map(str, teacher.classes_))} with --label-map."
         )
-    keys = Tokeniser(teacher.language).fingerprints
+    keys = partial(repeat_groups, teacher.chain)
     distinct = np.sort(np.unique(keys(list(texts)), return_index=True)[1])
     taught = teach(teacher, [texts[row] for row in distinct], min_confidence)
     scored_on = (
@@ -74,7 +72,8 @@ def distil(
         )
 
     def without(examples: Examples, others: Examples) -> Examples:
-        return examples.take(np.flatnonzero(~np.isin(keys(examples.texts), keys(others.texts))))
+        own, other = np.split(keys(examples.texts + others.texts), [len(examples)])
+        return examples.take(np.flatnonzero(~np.isin(own, other)))
 
     lessons, plain = [without(taught, test)], {}
     if labelled:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from textklas.config import Config
-from textklas.text.language import Language
+from textklas.text.chain import Chain
 from textklas.text.scanned import ScannedTexts
 
 _HARMLESS: dict[str, Any] = {
@@ -28,6 +28,6 @@ def explain_emptiness(texts: list[str], config: Config) -> str:
     sample = [text for text in texts if text.strip()][:100]
     for key, value in _HARMLESS.items():
         config = replace(config, **{key: value})
-        if len(ScannedTexts(Language(config), sample).tokens(config).items):
+        if len(ScannedTexts(Chain(config), sample).tokens(config).items):
             return f"Every text is empty after the step `{key}`. Change it, or the text column."
     return "Every text is empty. Check that the right column was taken as the text."

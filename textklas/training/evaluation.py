@@ -8,9 +8,9 @@ import numpy as np
 
 from textklas.data.examples import Examples
 from textklas.errors import DataError
-from textklas.metrics import accuracy, decide, distinct_rows, macro_f1, mean_f1, ratio
-from textklas.model.calibration import probabilities
+from textklas.metrics import accuracy, distinct_rows, macro_f1, mean_f1, ratio
 from textklas.model.model import Model
+from textklas.tasks import Task
 
 _RESAMPLES = 1_000
 _BINS = 10
@@ -68,7 +68,7 @@ class Evaluation:
                 | {"support": int(actual[at]), "f1_interval": class_intervals[at]}
                 for at, label in enumerate(classes)
             },
-            "confusion": None if self.examples.multilabel else _confusion(truth, predicted),
+            "confusion": _confusion(truth, predicted) if self.examples.task.exclusive else None,
         }
 
     @cached_property
@@ -77,14 +77,9 @@ class Evaluation:
 
         Each label of a multi-label row counts as a decision of its own.
         """
-        agree = self.examples.targets == self.predicted
-        if self.examples.multilabel:
-            confidence, right = (
-                np.maximum(self.probabilities, 1 - self.probabilities).ravel(),
-                agree.ravel(),
-            )
-        else:
-            confidence, right = self.probabilities.max(1), agree.all(1)
+        task, truth = self.examples.task, self.examples.targets
+        confidence = task.sureness(self.probabilities).ravel()
+        right = task.rightness(truth, self.predicted).ravel()
         bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
         return [
             {
@@ -106,26 +101,26 @@ def evaluate(model: Model, examples: Examples) -> Evaluation:
             f"The model's classes are {_listed(classes)}, but the labels are "
             f'{_listed(examples.classes)}. Match them with --label-map "{examples.classes[0]}=...".'
         )
-    if examples.multilabel and not model.multilabel:
+    if model.task.exclusive and not examples.task.exclusive:
         raise DataError("The model gives one label a text, but these texts have several.")
     logits, known = model.decision_function(examples.texts), examples.with_classes(classes)
     sizes = np.array(model.info["class_sizes"])
-    baseline = majority(sizes, model.info["fitted_rows"], model.multilabel)
+    baseline = majority(sizes, model.info["fitted_rows"], model.task)
     columns = (
-        decide(logits, model.multilabel),
-        probabilities(logits, model.multilabel),
+        model.task.decide(logits),
+        model.task.probabilities(logits),
         baseline[None],
     )
     predicted, chances, baseline = (
         np.pad(array, ((0, 0), (0, len(known.classes) - len(classes)))) for array in columns
     )
-    known = Examples(known.texts, known.targets, known.classes, model.multilabel)
+    known = Examples(known.texts, known.targets, known.classes, model.task)
     return Evaluation(known, predicted, chances, baseline[0])
 
 
-def majority(sizes: np.ndarray, rows: int, multilabel: bool) -> np.ndarray:
+def majority(sizes: np.ndarray, rows: int, task: Task) -> np.ndarray:
     """Return the flags of the commonest class, or of the labels that most rows have."""
-    return decide(sizes[None] - rows / 2, multilabel)[0]
+    return task.decide(sizes[None] - rows / 2)[0]
 
 
 def _rates(

@@ -8,24 +8,22 @@ import numpy as np
 from msgspec.structs import replace
 
 import textklas
-from textklas.classifiers import classifier_type, resolve_config
+from textklas.classifiers import classifier_type, require_block, resolve_config
 from textklas.compiled.strings import unpack
 from textklas.config import Config, Settings
 from textklas.data.examples import Examples
-from textklas.features.extractor import Extractor
-from textklas.model.calibration import Calibration
+from textklas.model.contents import Contents
 from textklas.model.model import Model
-from textklas.model.scoring import Scorer
-from textklas.text.language import Language
+from textklas.tasks.calibration import Calibration
+from textklas.text.scanned import ScannedTexts
 from textklas.text.words import FLAGS, IGNORED, spellings
-from textklas.training.calibrating import fit_calibration
 from textklas.training.splits import Fold
+from textklas.training.starting import inherited_settings, start_parts
 from textklas.training.tuning import tune
-from textklas.training.workbench import Fitted, Workbench, held_out_rows
+from textklas.training.workbench import Fitted, Workbench, held_out_rows, plain_blocks
 
 FOLDS = 5
 _FEWEST_ROWS = 30  # With fewer, tuning and calibration would only fit noise.
-_ENOUGH_HELD_OUT = 2_000
 _LONG_TEXT_TOKENS = 120
 _COMMON_WORDS, _COMMON_TEXTS = 50_000, 3
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "PySastrawi", "nltk")
@@ -41,10 +39,23 @@ class Outcome(NamedTuple):
     trials: list[dict[str, Any]]
 
 
-def fit_model(examples: Examples, settings: Settings, seed: int = 0) -> Model:
+def fit_model(
+    examples: Examples, settings: Settings, seed: int = 0, start: Model | None = None
+) -> Model:
     """Fit on all of `examples`; settings left open come from cross-validation inside them."""
-    bench = Workbench(examples, resolve_config(settings), seed)
+    bench = open_workbench(examples, settings, seed, start)
     return assemble(bench, choose_and_fit(bench, bench.config, settings, np.arange(len(examples))))
+
+
+def open_workbench(
+    examples: Examples, settings: Settings, seed: int, start: Model | None = None
+) -> Workbench:
+    """With `start`, every fit begins from that model's scores, and by default reads as it does."""
+    if start is None:
+        return Workbench(examples, resolve_config(settings), seed)
+    config = resolve_config(inherited_settings(start) | settings)
+    require_block(config.classifier, "start")
+    return Workbench(examples, config, seed, {"start": start_parts(start, examples)})
 
 
 def choose_and_fit(
@@ -55,37 +66,38 @@ def choose_and_fit(
     valid: np.ndarray | None = None,
 ) -> Outcome:
     """Fit on `rows`, choosing the settings not `pinned` on `valid`, or else on folds of `rows`."""
-    examples, reads_text = bench.examples, classifier_type(config.classifier).reads_text
+    examples, stops_early = bench.examples, classifier_type(config.classifier).stops_early
     config = _for_length(bench, config, pinned, rows)
     calibration = Calibration.none(len(examples.classes))
     if valid is not None and len(valid):
         folds, chosen_on = [Fold(rows, valid)], f"{len(valid):,} validation rows"
     else:
-        folds = _inner_folds(bench, config, rows)[: 1 if reads_text else None]
+        folds = _inner_folds(bench, config, rows)[: 1 if stops_early else None]
         chosen_on = f"{len(folds)} of {FOLDS} cross-validation folds inside the training rows"
-    if not folds or not (config.tune or config.calibrate or reads_text):
+    if not folds or not (config.tune or config.calibrate or stops_early):
         return Outcome(bench.fit(config, rows), calibration, rows, "", [])
     trials: list[dict[str, Any]] = []
-    if reads_text:  # Too slow to fit twice: the held-out rows stay out.
+    if stops_early:  # Too slow to fit twice: the held-out rows stay out.
         rows, held_out = folds[0]
         fitted = bench.fit(config, rows, held_out)
-        scores = bench.scores(fitted, held_out)
+        scores = fitted.scores(held_out)
     else:
         config, scores, trials = tune(bench, config, pinned, folds)
         fitted = bench.fit(config, rows)
     if config.calibrate:
         truth = examples.targets[held_out_rows(folds)]
-        calibration = fit_calibration(scores, truth, examples.multilabel)
+        calibration = examples.task.calibrate(scores, truth)
     return Outcome(fitted, calibration, rows, chosen_on, trials)
 
 
 def assemble(bench: Workbench, outcome: Outcome) -> Model:
-    config, vocabulary, _, classifier = outcome.fitted
-    language = Language(config, bench.language.lists, bench.language.alphabet)
-    extractor = Extractor(language, vocabulary, bench.embedder) if vocabulary else None
+    """Make a model of a fit, with only what its answers need."""
+    blocks, classifier = outcome.fitted.classifier.reduced(plain_blocks(outcome.fitted.blocks))
+    scanned = bench.scanned(classifier.config)
     info = {
         "fitted_rows": len(outcome.rows),
         "class_sizes": bench.examples.targets[outcome.rows].sum(0).tolist(),
+        "blocks": list(blocks),
         "chosen_on": outcome.chosen_on,
         "tuning": outcome.trials,
         "seed": bench.seed,
@@ -94,15 +106,17 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
             **{name: version(name) for name in LIBRARIES},
         },
     }
-    scorer = Scorer(language, extractor, classifier, _common_words(bench, outcome.rows))
-    return Model(scorer, bench.examples.classes, outcome.calibration, info)
+    chain = scanned.chain.under_config(classifier.config)
+    common = _common_words(scanned, outcome.rows, classifier.config.min_df)
+    classes = bench.examples.classes
+    return Model(Contents(chain, blocks, classifier, outcome.calibration, classes, common, info))
 
 
 def _for_length(
     bench: Workbench, config: Config, pinned: Collection[str], rows: np.ndarray
 ) -> Config:
     if (
-        np.median(np.diff(bench.scanned.found.offsets)[rows]) < _LONG_TEXT_TOKENS
+        np.median(np.diff(bench.scanned(config).found.offsets)[rows]) < _LONG_TEXT_TOKENS
         or not config.word_ngrams
     ):
         return config
@@ -114,23 +128,23 @@ def _inner_folds(bench: Workbench, config: Config, rows: np.ndarray) -> list[Fol
     """Return as few folds as hold out enough rows."""
     if len(rows) < _FEWEST_ROWS:
         return []
-    enough = _ENOUGH_HELD_OUT * (4 if bench.examples.multilabel else 1 if config.tune else 0.5)
+    enough = bench.examples.task.enough_held_out * (1 if config.tune else 0.5)
     return bench.folds(rows, FOLDS)[: int(np.ceil(enough * FOLDS / len(rows)))]
 
 
-def _common_words(bench: Workbench, rows: np.ndarray) -> str:
+def _common_words(scanned: ScannedTexts, rows: np.ndarray, min_df: int) -> str:
     """Return the words that several training texts have, for a loaded model to start from."""
     from scipy import sparse
 
-    words, (items, offsets) = unpack(spellings(bench.scanned.lexicon.words)), bench.scanned.found
+    words, (items, offsets) = unpack(spellings(scanned.lexicon.words)), scanned.found
     present = sparse.csr_array(
         (np.ones(len(items), bool), items, offsets), (len(offsets) - 1, len(words))
     )
     present = present[rows].tocsc()
     present.sum_duplicates()
     texts = np.diff(present.indptr)
-    ignored = bench.scanned.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
-    least = max(_COMMON_TEXTS, bench.config.min_df)
+    ignored = scanned.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
+    least = max(_COMMON_TEXTS, min_df)
     # Numbers may be someone's telephone or account, so they stay out.
     common = [
         (-texts[at], words[at])

@@ -1,20 +1,24 @@
 """What `textklas train` does: split, fit, and score on rows that were kept apart."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from textklas.classifiers import resolve_config
 from textklas.config import Settings
 from textklas.data.examples import Examples, join_examples
 from textklas.errors import ConfigError, DataError
 from textklas.model.model import Model
+from textklas.text.repeats import count_repeats
 from textklas.training.compare import cross_validate, summarise
 from textklas.training.evaluation import Evaluation, evaluate
-from textklas.training.fitting import assemble, choose_and_fit
+from textklas.training.fitting import assemble, choose_and_fit, open_workbench
 from textklas.training.splits import DEFAULT_SPLIT
 from textklas.training.workbench import Workbench, split_rows
+
+log = logging.getLogger("textklas")
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,20 @@ def train(
     seed: int = 0,
     folds: int = 0,
     refit: bool = False,
+    start: Model | None = None,
 ) -> TrainingRun:
     """Train and score a model.
 
     With `folds`, the rows outside the test set are also cross-validated. With `refit`, the model
-    returned is fitted again on every row, after the scores were taken.
+    returned is fitted again on every row, after the scores were taken. With `start`, the model
+    begins from what that one knows of the same labels.
     """
     data.check_learnable()
     if split and (valid is not None or test is not None):
         raise ConfigError("--split has no effect with --valid or --test. Give one or the other.")
     given = {"train": data, "valid": valid, "test": test}
     parts = {name: part for name, part in given.items() if part is not None}
-    bench = Workbench(_joined(parts), resolve_config(settings), seed)
+    bench = open_workbench(_joined(parts), settings, seed, start)
     default = "100" if test is not None else "80/20" if valid is not None else DEFAULT_SPLIT
     rows = split_rows(bench, np.arange(len(data)), split or default)
     ends = np.cumsum([len(part) for part in parts.values()])
@@ -81,16 +87,31 @@ def train(
         )
     if refit:
         everything = np.arange(len(bench.examples))
-        fitted = bench.fit(outcome.fitted.config, everything)
+        fitted = bench.fit(outcome.fitted.classifier.config, everything)
         model = assemble(bench, outcome._replace(fitted=fitted, rows=everything))
     model.info |= {
         "fitted_on": "all rows" if refit else "training rows",
         "split": {name: len(numbers) for name, numbers in rows.items()},
-        "repeated_rows": len(bench.groups) - len(np.unique(bench.groups)),
+        "repeated_rows": count_repeats(bench.groups),
         "overlapping_rows": len(bench.groups) - sum(map(len, rows.values())),
+        "unscored_classes": _unscored(bench.examples, rows[scored[-1]]) if scored else [],
         "scores": scores,
     }
     return TrainingRun(model, bench, rows, evaluations)
+
+
+def _unscored(examples: Examples, scored: np.ndarray) -> list[Any]:
+    """Name the classes that are too small to have a row among those scored."""
+    has = examples.targets[scored].any(0)
+    unscored = {
+        name: size
+        for (name, size), found in zip(examples.sizes().items(), has, strict=True)
+        if not found
+    }
+    for name, size in list(unscored.items())[:_MOST_NAMED]:
+        rows = "one row" if size == 1 else f"{size:,} rows"
+        log.warning("The class %r has %s, all used to learn it, and cannot be scored.", name, rows)
+    return list(unscored)
 
 
 def _joined(parts: dict[str, Examples]) -> Examples:

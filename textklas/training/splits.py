@@ -8,6 +8,7 @@ import numpy as np
 from textklas.errors import ConfigError
 
 DEFAULT_SPLIT = "60/20/20"
+_LARGE_SHARE = 0.05
 
 
 class Fold(NamedTuple):
@@ -35,20 +36,26 @@ def parse_split(split: str) -> tuple[float, float, float]:
 def positions(groups: np.ndarray, targets: np.ndarray, seed: int) -> np.ndarray:
     """Give each row a place from 0 up to 1, so that any interval is a stratified sample.
 
-    Rows with the same key in `groups` get the same place. A group counts towards the rarest of
-    its labels, and a class's first and last groups sit at the very ends.
+    Rows with the same key in `groups` get the same place. A row counts towards the rarest of its
+    labels, and a group as most of its rows do. A class's first and last groups are at the ends.
     """
     keys, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    by_rarity = np.argsort(targets.sum(0), kind="stable")
-    rarest = np.where(targets.any(1), targets[:, by_rarity].argmax(1), targets.shape[1])
-    strata = np.full(len(keys), targets.shape[1])
-    np.minimum.at(strata, group, rarest)
+    by_rarity, kinds = np.argsort(targets.sum(0), kind="stable"), targets.shape[1] + 1
+    rarest = np.where(targets.any(1), targets[:, by_rarity].argmax(1), kinds - 1)
+    pairs, counts = np.unique(group * kinds + rarest, return_counts=True)
+    pairs = pairs[np.lexsort((-counts, pairs // kinds))]
+    strata = pairs[np.unique(pairs // kinds, return_index=True)[1]] % kinds
     shuffled = np.random.default_rng(seed % 2**64).permutation(len(keys))
     places = np.zeros(len(keys))
     for stratum in np.unique(strata):
         members = shuffled[strata[shuffled] == stratum]
-        ends = np.cumsum(sizes[members])
-        places[members] = (ends - sizes[members] / 2) / ends[-1]
+        # A large group would overfill a small part, so it goes first, with the training rows. It
+        # stands for at most a third of its class, or they would get no other text.
+        total = sizes[members].sum()
+        members = members[np.argsort(sizes[members] <= max(_LARGE_SHARE * total, 2), kind="stable")]
+        counted = np.minimum(sizes[members], np.maximum((total - sizes[members]) / 2, 1))
+        ends = np.cumsum(counted)
+        places[members] = (ends - counted / 2) / ends[-1]
         places[members[-1]] = 1 - 1e-9
         places[members[0]] = 0
     return places[group]

@@ -8,11 +8,8 @@ from textklas.classifiers import resolve_config
 from textklas.config import Settings
 from textklas.data.examples import Examples
 from textklas.labels import LABEL_SEPARATOR
-from textklas.metrics import decide
-from textklas.model.calibration import probabilities
-from textklas.training.calibrating import fit_calibration
 from textklas.training.compare import checked_folds
-from textklas.training.workbench import Workbench, held_out_rows
+from textklas.training.workbench import Trial, Workbench, held_out_rows
 
 _FOLDS = 10
 _ROWS_A_FOLD = 5
@@ -26,13 +23,10 @@ def find_suspects(examples: Examples, settings: Settings, seed: int = 0) -> list
     bench = Workbench(examples, resolve_config(settings), seed)
     count = int(np.clip(len(examples) // _ROWS_A_FOLD // len(examples.classes), 2, _FOLDS))
     folds = checked_folds(bench, np.arange(len(examples)), count)
-    scores = bench.held_out_scores(bench.config, folds)[np.argsort(held_out_rows(folds))]
-    truth, multilabel = examples.targets, examples.multilabel
-    logits = fit_calibration(scores, truth, multilabel).apply(scores)
-    predicted, doubt = (
-        decide(logits, multilabel),
-        np.abs(truth - probabilities(logits, multilabel)).max(1),
-    )
+    scores = Trial(bench, bench.config, folds).scores[np.argsort(held_out_rows(folds))]
+    truth, task = examples.targets, examples.task
+    logits = task.calibrate(scores, truth).apply(scores)
+    predicted, doubt = task.decide(logits), np.abs(truth - task.probabilities(logits)).max(1)
     names = np.array(list(map(str, examples.classes)))
     return [
         {

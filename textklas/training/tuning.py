@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from textklas.classifiers import classifier_type
 from textklas.config import Config
-from textklas.metrics import decide, macro_f1
+from textklas.metrics import macro_f1
 from textklas.progress import progress
-from textklas.training.calibrating import fit_thresholds
 from textklas.training.splits import Fold
-from textklas.training.workbench import Workbench, held_out_rows
+from textklas.training.workbench import Trial, Workbench, held_out_rows
 
 # These have no default worth defending, so their best value is taken however small its lead.
 _FREELY_CHOSEN = ("k", "alpha", "pruning")
@@ -27,34 +26,40 @@ class Tuned(NamedTuple):
 
 
 def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Sequence[Fold]) -> Tuned:
-    search = classifier_type(config.classifier).search if config.tune else {}
-    search = {key: values for key, values in search.items() if key not in pinned}
+    """Try the values of each setting not `pinned`, keeping a change only if it is beyond noise."""
+    kind, task = classifier_type(config.classifier), bench.examples.task
+    # The weight of a block that is not there has nothing to weigh.
+    idle = {f"{name}_weight" for name in kind.blocks if name not in bench.block_names(config)}
+    search = {
+        key: kind.search[key] for key in kind.search if config.tune and key not in {*pinned, *idle}
+    }
     if not config.word_ngrams:
-        search = {key: values for key, values in search.items() if key in ("k", "C", "votes")}
-    truth, multilabel = bench.examples.targets[held_out_rows(folds)], bench.examples.multilabel
-    best, trials = bench.held_out_scores(config, folds), []
+        search = {
+            key: values for key, values in search.items() if key in ("C", *kind.scoring_settings)
+        }
+    truth, fits = bench.examples.targets[held_out_rows(folds)], Trial(bench, config, folds)
+    best, trials = fits.scores, []
     with progress("Tuning", sum(map(len, search.values()))) as advance:
         for key, values in search.items():
             current = getattr(config, key)
-            tried = {current: best}
+            tried = {current: (fits, best)}
             for value in values:
-                if value not in tried:
-                    tried[value] = bench.held_out_scores(replace(config, **{key: value}), folds)
+                changed = replace(config, **{key: value})
+                if value != current and key in kind.scoring_settings:
+                    tried[value] = fits, fits.scores_under(changed)
+                elif value != current:
+                    tried[value] = (trial := Trial(bench, changed, folds)), trial.scores
                 advance(1)
-            decided = {value: _decide(scores, truth, multilabel) for value, scores in tried.items()}
+            decided = {v: task.decide(s - task.thresholds(s, truth)) for v, (_, s) in tried.items()}
             f1 = {value: macro_f1(truth, predicted) for value, predicted in decided.items()}
             chosen = max(f1, key=f1.__getitem__)
             # One standard error of a paired difference in accuracy.
             noise = np.sqrt((decided[chosen] != decided[current]).sum() / 2) / max(truth.sum(), 1)
             if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
                 chosen = current
-            config, best = replace(config, **{key: chosen}), tried[chosen]
+            config, (fits, best) = replace(config, **{key: chosen}), tried[chosen]
             trials += [
                 {"setting": key, "value": value, "macro_f1": f1[value], "chosen": value == chosen}
                 for value in sorted(f1)
             ]
     return Tuned(config, best, trials)
-
-
-def _decide(scores: np.ndarray, truth: np.ndarray, multilabel: bool) -> np.ndarray:
-    return decide(scores - fit_thresholds(scores, truth) if multilabel else scores, multilabel)

@@ -1,151 +1,171 @@
 """Labelled texts scanned once, on which any settings can be fitted to any rows."""
 
 import threading
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from textklas.classifiers import classifier_type
-from textklas.classifiers.base import Classifier, Problem
-from textklas.compiled.index import build_index
-from textklas.compiled.strings import pack, unpack
+from textklas.classifiers import block_names, classifier_type
+from textklas.classifiers.base import Classifier, Layout, Problem
+from textklas.compiled.strings import keys_of, pack
 from textklas.compiled.threads import in_parallel
-from textklas.config import Config
+from textklas.config import AFTER_SCAN_SETTINGS, Config, settings_key
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.features.counts import NgramKeys
-from textklas.features.extractor import with_embeddings
-from textklas.features.ngrams import ngram_rules
-from textklas.features.vocabulary import Vocabulary
-from textklas.text.language import Language
-from textklas.text.scanned import ScannedTexts, fingerprints
-from textklas.text.tokens import dropped_flags
+from textklas.features import block_type
+from textklas.features.base import Block, FittedBlock, Fitter, columns_of, joined
+from textklas.parts import Parts
+from textklas.text.chain import Chain
+from textklas.text.repeats import repeat_groups
+from textklas.text.scanned import ScannedTexts
 from textklas.training.emptiness import explain_emptiness
 from textklas.training.splits import Fold, make_folds, parse_split, positions
 
+Work = TypeVar("Work")
+
 
 class Fitted(NamedTuple):
-    """`columns` are those of the workbench's counts that `vocabulary` kept."""
+    """Feature blocks and a classifier, fitted to some rows of a workbench."""
 
-    config: Config
-    vocabulary: Vocabulary | None
-    columns: np.ndarray | None
+    blocks: Mapping[str, FittedBlock]
     classifier: Classifier
+
+    def inputs(self, rows: np.ndarray) -> Any:
+        return joined([fitted.matrix_of(rows) for fitted in self.blocks.values()])
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return self.classifier.scores(self.inputs(rows))
+
+
+class _LastTwo(Generic[Work]):
+    """Keeps costly work for two keys: in tuning, the best settings so far and those on trial."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, Work] = {}
+
+    def get(self, key: str, make: Callable[[], Work]) -> Work:
+        if key not in self._kept:
+            self._kept = dict(list(self._kept.items())[-1:])
+        self._kept[key] = self._kept.pop(key) if key in self._kept else make()
+        return self._kept[key]
 
 
 class Workbench:
-    """Counts are taken for all rows at once, but a fit sees only its own rows' features.
+    """Any config may be given to a method. Work is shared between those that it suits.
 
-    A config given to a method may differ from the first in stopwords, negation, the tokens kept,
-    stemming on or off, features and the classifier: all that needs no second scan.
+    `given` holds the parts of feature blocks that every fit takes as they are.
     """
 
-    def __init__(self, examples: Examples, config: Config, seed: int) -> None:
+    def __init__(
+        self,
+        examples: Examples,
+        config: Config,
+        seed: int,
+        given: Mapping[str, Parts] | None = None,
+    ) -> None:
         examples.check_learnable()
         if not isinstance(seed, int | np.integer):
             raise ConfigError(f"The seed must be a whole number, not {seed!r}.")
-        self.examples, self.config, self.seed = examples, config, int(seed)
-        self.language = Language(config)
-        self.scanned = ScannedTexts(self.language, examples.texts)
-        if not len(self.scanned.tokens(config).items):
+        self.examples, self.config, self.seed, self.given = examples, config, int(seed), given or {}
+        self._scans, self._studies = (
+            _LastTwo[ScannedTexts](),
+            defaultdict[str, _LastTwo[Fitter]](_LastTwo),
+        )
+        self._busy = threading.RLock()
+        if not len(self.scanned(config).tokens(config).items):
             raise DataError(explain_emptiness(examples.texts, config))
-        self._counts: dict[Any, tuple[np.ndarray, Any]] = {}
-        self._counting = threading.Lock()
+        # Rows are fitted in this order, so that their order in the file changes nothing.
+        contents = (
+            np.packbits(examples.targets, axis=1).T,
+            self._weights,
+            keys_of(pack(examples.texts)),
+        )
+        self._ranks = np.argsort(np.lexsort((*contents[0], *contents[1:])))
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """A key for each row, the same for texts that are equal after cleaning."""
-        return fingerprints(self.scanned.lexicon, self.scanned.found)
+        """A key for each row, the same for texts that repeat one another."""
+        return repeat_groups(self.scanned(self.config).chain, self.examples.texts)
 
     @cached_property
-    def prepared(self) -> list[str]:
-        return unpack(self.language.prepare(pack(self.examples.texts)))
+    def _weights(self) -> np.ndarray:
+        weights = self.examples.weights
+        return np.ones(len(self.examples)) if weights is None else weights
 
-    @cached_property
-    def embedder(self) -> Any:
-        if not self.config.embeddings:
-            return None
-        from textklas.neural.embeddings import Embedder
+    def scanned(self, config: Config) -> ScannedTexts:
+        with self._busy:
+            key = settings_key(config, AFTER_SCAN_SETTINGS)
+            return self._scans.get(key, lambda: ScannedTexts(Chain(config), self.examples.texts))
 
-        return Embedder(self.config.embeddings)
-
-    @cached_property
-    def vectors(self) -> np.ndarray | None:
-        return self.embedder and self.embedder.embed(self.prepared)
+    def block_names(self, config: Config) -> list[str]:
+        return [*block_names(config), *self.given]
 
     def places(self, rows: np.ndarray) -> np.ndarray:
         return positions(self.groups[rows], self.examples.targets[rows], self.seed)
 
     def folds(self, rows: np.ndarray, count: int) -> list[Fold]:
+        rows = rows[np.argsort(self._ranks[rows])]
         return make_folds(rows, self.places(rows), count)
-
-    def counts(self, config: Config) -> tuple[np.ndarray, Any]:
-        """Return every feature's key, and the count matrix of all rows."""
-        rules = ngram_rules(config, self.language.lists)
-        signature = (dropped_flags(config), config.negation, config.concepts, *rules[3:])
-        with self._counting:
-            counted = self._counts.pop(signature, None)
-            if counted is None:
-                self._counts = dict(list(self._counts.items())[-1:])  # The best so far, usually.
-                ngrams = NgramKeys(rules, self.scanned.lexicon.words, self.scanned.tokens(config))
-                keys = ngrams.keys()
-                counted = keys, ngrams.counts(build_index(keys))
-            self._counts[signature] = counted
-            return counted
 
     def fit(self, config: Config, rows: np.ndarray, held_out: np.ndarray | None = None) -> Fitted:
         """Fit on `rows`. Only early stopping looks at `held_out`."""
-        kind, examples = classifier_type(config.classifier), self.examples
-        vocabulary = columns = watched = None
-        if kind.reads_text:
-            inputs: Any = self._texts(rows)
-            watched = (
-                None if held_out is None else (self._texts(held_out), examples.targets[held_out])
-            )
-        else:
-            keys, counts = self.counts(config)
-            counts = counts[rows]
-            vocabulary, columns = Vocabulary.fit(config, keys, counts)
-            inputs = self._matrix(vocabulary, counts[:, columns], rows)
-            if not inputs.nnz:
-                raise DataError(
-                    f"No feature is left in the training texts, with min_df = {config.min_df} and "
-                    f"max_features = {config.max_features}. Relax them, or give more texts."
-                )
-        embedded = 0 if self.vectors is None else self.vectors.shape[1]
+        numbers, targets, task = (
+            np.argsort(self._ranks[rows]),
+            self.examples.targets,
+            self.examples.task,
+        )
+        rows = rows[numbers]
+        blocks = {
+            name: self._fitter(name, config)(config, rows) for name in self.block_names(config)
+        }
+        watched = None
+        if held_out is not None:
+            watched = joined([b.matrix_of(held_out) for b in blocks.values()]), targets[held_out]
+        matrices = {name: fitted.matrix_of(rows) for name, fitted in blocks.items()}
         problem = Problem(
-            inputs, examples.targets[rows], examples.multilabel, self.seed, embedded, watched
+            matrices, targets[rows], task, self._weights[rows], numbers, self.seed, watched
         )
-        return Fitted(
-            config,
-            vocabulary,
-            columns,
-            kind(config, kind.learn(problem, config), examples.multilabel),
-        )
+        kind, columns = classifier_type(config.classifier), columns_of(plain_blocks(blocks))
+        layout = Layout(columns, targets.shape[1], task)
+        return Fitted(blocks, kind(config, kind.learn(problem, config), layout))
 
-    def scores(self, fitted: Fitted, rows: np.ndarray) -> np.ndarray:
-        if fitted.vocabulary is None:
-            return fitted.classifier.scores(self._texts(rows))
-        counts = self.counts(fitted.config)[1][rows][:, fitted.columns]
-        return fitted.classifier.scores(self._matrix(fitted.vocabulary, counts, rows))
+    def _fitter(self, name: str, config: Config) -> Fitter:
+        kind = block_type(name)
 
-    def held_out_scores(self, config: Config, folds: Sequence[Fold]) -> np.ndarray:
-        """Return the scores of each fold's held-out rows in turn, from that fold's fit."""
-        self.vectors  # noqa: B018 (computed once, before the threads ask)
-        return np.vstack(
-            in_parallel(
-                lambda fold: self.scores(self.fit(config, fold.fitted), fold.held_out), folds
-            )
-        )
+        def study() -> Fitter:
+            scanned = self.scanned(config)
+            chain, texts = scanned.chain.under_config(config), scanned.tokenised(config)
+            if name in self.given:
+                return kind(chain, self.given[name]).fitter(texts)
+            return kind.study(chain, texts)
 
-    def _texts(self, rows: np.ndarray) -> list[str]:
-        return [self.prepared[row] for row in rows]
+        with self._busy:
+            return self._studies[name].get(kind.study_key(config), study)
 
-    def _matrix(self, vocabulary: Vocabulary, counts: Any, rows: np.ndarray) -> Any:
-        vectors = None if self.vectors is None else self.vectors[rows]
-        return with_embeddings(vocabulary.weigh(counts), vectors)
+
+class Trial:
+    """One config fitted to each fold. `scores` are those of each fold's held-out rows in turn."""
+
+    def __init__(self, bench: Workbench, config: Config, folds: Sequence[Fold]) -> None:
+        def fit(fold: Fold) -> tuple[Parts, Layout, Any, np.ndarray]:
+            fitted = bench.fit(config, fold.fitted)
+            classifier, inputs = fitted.classifier, fitted.inputs(fold.held_out)
+            return classifier.parts, classifier.layout, inputs, classifier.scores(inputs)
+
+        self._fits = in_parallel(fit, folds)
+        self.scores = np.vstack([scores for *_, scores in self._fits])
+
+    def scores_under(self, config: Config) -> np.ndarray:
+        """Return the scores for a config that differs only in the classifier's scoring settings."""
+        kind = classifier_type(config.classifier)
+        return np.vstack(in_parallel(lambda fit: kind(config, *fit[:2]).scores(fit[2]), self._fits))
+
+
+def plain_blocks(fitted: Mapping[str, FittedBlock]) -> dict[str, Block]:
+    return {name: block for name, (block, _) in fitted.items()}
 
 
 def held_out_rows(folds: Sequence[Fold]) -> np.ndarray:
@@ -153,17 +173,6 @@ def held_out_rows(folds: Sequence[Fold]) -> np.ndarray:
 
 
 def split_rows(bench: Workbench, rows: np.ndarray, split: str) -> dict[str, np.ndarray]:
-    """Deal `rows` into "train", "valid" and "test"."""
-    shares = parse_split(split)
-    needed = np.count_nonzero(shares)
-    if not bench.examples.multilabel:
-        for name, members in zip(
-            bench.examples.classes, bench.examples.targets[rows].T, strict=True
-        ):
-            if (texts := len(np.unique(bench.groups[rows[members]]))) < needed:
-                raise DataError(
-                    f"The class {name!r} has {texts} distinct text{'s' * (texts > 1)}, too few to "
-                    f"split {split}. Add examples, merge it with --label-map, or give --split 100."
-                )
-    part = np.searchsorted(np.cumsum(shares)[:2], bench.places(rows), "right")
+    """Deal `rows` into "train", "valid" and "test". A class with one text goes to "train"."""
+    part = np.searchsorted(np.cumsum(parse_split(split))[:2], bench.places(rows), "right")
     return {name: rows[part == at] for at, name in enumerate(("train", "valid", "test"))}

@@ -46,7 +46,9 @@ def build_affixes(lists: Mapping[str, str]) -> Affixes:
         for kind, suffix in enumerate(suffixes)
     ]
     costs = [[FORBIDDEN if cost == "x" else int(cost) for cost in row] for _, *row in chains]
-    return Affixes(*_trie(fronts, backs), np.array(costs, np.int32))
+    return Affixes(
+        *_trie(fronts, backs), np.array(costs, np.int32).reshape(len(chains), len(suffixes))
+    )
 
 
 def _rows(text: str) -> list[list[str]]:

@@ -35,6 +35,8 @@ def stem_tables(
         for word, root in zip(pairs[::2], pairs[1::2], strict=True)
         if root not in remove_roots
     }
+    if any(len(root.encode()) > LONGEST_WORD for root in exceptions.values()):
+        raise ValueError("a root among the exceptions is too long")
     # Where a word is listed twice, the later listing holds.
     parts = [
         _listing(lists["roots"] + _lines(lists["added"].split() + lists["names"].split()), 0),

@@ -9,10 +9,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from textklas.classifiers.base import Problem
+from textklas.classifiers.base import Layout, Problem
 from textklas.classifiers.knn import Neighbours
 from textklas.config import make_config
-from textklas.model.calibration import probabilities
+from textklas.tasks import OneLabel
 
 
 class KNNClassifier(ClassifierMixin, BaseEstimator):
@@ -52,10 +52,12 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
             (scaler.mean_, scaler.scale_) if self.standardise else (shifted, 1)
         )
         self.classes_ = np.unique(y)
-        problem = Problem(
-            self._matrix(rows), y[:, None] == self.classes_, False, embedded=rows.shape[1]
-        )
-        self.neighbours_ = Neighbours(config, Neighbours.learn(problem, config), multilabel=False)
+        flags = y[:, None] == self.classes_
+        order = np.lexsort((*flags.T, *rows.T))
+        inputs, task = {"numbers": self._matrix(rows[order])}, OneLabel()
+        problem = Problem(inputs, flags[order], task, np.ones(len(y)), order)
+        layout = Layout({"numbers": slice(0, rows.shape[1])}, len(self.classes_), task)
+        self.neighbours_ = Neighbours(config, Neighbours.learn(problem, config), layout)
         return self
 
     def kneighbors(self, rows: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +68,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         queries = self._queries(rows)
-        return probabilities(self.neighbours_.scores(queries), multilabel=False)
+        return OneLabel().probabilities(self.neighbours_.scores(queries))
 
     def predict(self, rows: Any) -> np.ndarray:
         chances = self.predict_proba(rows)

@@ -1,29 +1,31 @@
-"""Fitting a calibration to the scores of rows that the classifier did not see."""
+"""Making scores honest, by fitting them to rows that the classifier did not see."""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from textklas.metrics import ratio
-from textklas.model.calibration import Calibration
 
 _FEWEST_FOR_A_THRESHOLD = 10
 
 
-def fit_calibration(scores: np.ndarray, truth: np.ndarray, multilabel: bool) -> Calibration:
-    classes = truth.shape[1]
-    if not multilabel:
-        return Calibration(np.full(classes, _temperature(scores, truth)), np.zeros(classes))
-    thresholds = fit_thresholds(scores, truth)
-    margins = (scores - thresholds).T[..., None] * [0, 1]
-    sides = np.stack([~truth.T, truth.T], -1)
-    scales = np.array([_temperature(*pair) for pair in zip(margins, sides, strict=True)])
-    return Calibration(scales, -scales * thresholds)
+class Calibration(NamedTuple):
+    """Labels and probabilities both come from `scores * scales + offsets`, so they agree."""
+
+    scales: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def none(cls, classes: int) -> Self:
+        return cls(np.ones(classes), np.zeros(classes))
+
+    def apply(self, scores: np.ndarray) -> np.ndarray:
+        logits = scores * self.scales
+        logits += self.offsets
+        return logits
 
 
-def fit_thresholds(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    return np.array([_threshold(*label) for label in zip(scores.T, truth.T, strict=True)])
-
-
-def _temperature(scores: np.ndarray, truth: np.ndarray) -> float:
+def temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """Return the factor on the scores that makes the true labels likeliest."""
     # One imagined mistake keeps the factor finite when every row was right.
     wanted = (truth * len(truth) + 1 / truth.shape[1]) / (len(truth) + 1)
@@ -37,7 +39,7 @@ def _temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(scale)
 
 
-def _threshold(scores: np.ndarray, truth: np.ndarray) -> float:
+def threshold(scores: np.ndarray, truth: np.ndarray) -> float:
     """Return the middle of the cut-offs whose F1 is close to the best; the very best is noise."""
     if min(truth.sum(), (~truth).sum()) < _FEWEST_FOR_A_THRESHOLD:
         return 0

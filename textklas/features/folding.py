@@ -1,0 +1,155 @@
+"""Scoring without a matrix: a linear model folded into a row of sums for each distinct token."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+
+from textklas.compiled.jit import inline, kernel
+from textklas.text.scanner import Ragged
+from textklas.text.tokens import FORM_SHIFT
+from textklas.text.words import Words, padded
+
+_LANES = 4  # Rows are summed this many columns at a time.
+_FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
+
+
+def sum_width(classes: int) -> int:
+    """Return the columns of one sum: a score for each class, then a squared length, then zeros."""
+    return (classes // _LANES + 1) * _LANES
+
+
+class Folded(ABC):
+    """A block with its weights. It gives a text one or more sums, which add up to its scores.
+
+    `normalised` says of each sum whether it is divided by the root of its squared length.
+    """
+
+    normalised: list[bool]
+
+    @abstractmethod
+    def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
+        """Add what each token gives wherever it stands to its row, from `column` on."""
+
+    def add_phrases(self, words: Words, tokens: Ragged, rows: np.ndarray, column: int) -> None:  # noqa: B027
+        """Add what each text's runs of tokens give to that text's row."""
+
+
+class TokenScorer:
+    """One thread's sums, for the words of one lexicon.
+
+    Row `places[form]` of `rows` has the sums of a token's form. Row 0 is zero, and place 0, the
+    sentence boundary's, counts the rows in use. A token with a `skipped` bit adds nothing.
+    """
+
+    def __init__(
+        self, blocks: Sequence[Folded], bias: np.ndarray, skipped: int, dtype: Any
+    ) -> None:
+        self._bias, self._skipped = bias, skipped
+        self._normalised = np.array([each for block in blocks for each in block.normalised])
+        ends = sum_width(len(bias)) * np.cumsum([len(block.normalised) for block in blocks])
+        self._blocks = list(zip(blocks, [0, *ends.tolist()], strict=False))
+        self.places, self._fresh = np.ones(1, np.int32), np.empty(0, np.int32)
+        self.rows = np.full((_FIRST_BYTES // 4 // ends[-1] + 2, ends[-1]), 0, dtype)
+
+    def is_full(self) -> bool:
+        return self.places.item(0) * self.rows.strides[0] > _MOST_BYTES
+
+    def head_start(self, common_words: str) -> str:
+        """Return as many of the words as leave room for others, even with many classes."""
+        most = _MOST_BYTES // 4 // self.rows.strides[0]
+        return " ".join(common_words.split(" ", most)[:most])
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.places, twin.rows, twin._fresh = map(np.copy, (self.places, self.rows, self._fresh))
+        return twin
+
+    def scores(self, words: Words, tokens: Ragged) -> np.ndarray:
+        """Return (texts, classes). This uses up `tokens`."""
+        self._learn(words, tokens.items[: tokens.offsets.item(-1)])
+        totals = np.zeros((len(tokens.offsets) - 1, self.rows.shape[1]), self.rows.dtype)
+        for block, column in self._blocks:
+            block.add_phrases(words, tokens, totals, column)
+        scores = np.empty((len(totals), len(self._bias)))
+        _score(
+            self.places,
+            self.rows,
+            self._skipped,
+            *tokens,
+            totals,
+            self._normalised,
+            self._bias,
+            scores,
+        )
+        return scores
+
+    def _learn(self, words: Words, tokens: np.ndarray) -> None:
+        """Give each new form its row of sums."""
+        if len(self.places) < 2 * len(words.keys):
+            self.places = padded(self.places, 2 * len(words.keys))
+        if len(self._fresh) < len(tokens):
+            self._fresh = np.empty(2 * len(tokens), np.int32)
+        first = self.places.item(0)
+        if count := _place(tokens, self.places, self._fresh):
+            if first + count > len(self.rows):
+                self.rows = padded(self.rows, max(first + count, 2 * len(self.rows)))
+            for block, column in self._blocks:
+                block.add_tokens(words, self._fresh[:count], self.rows[first:], column)
+
+
+@kernel
+def _place(tokens: np.ndarray, places: np.ndarray, fresh: np.ndarray) -> int:
+    count = 0
+    for token in tokens:
+        if places[np.uint32(token >> FORM_SHIFT)] == 0:
+            places[token >> FORM_SHIFT], fresh[count] = places[0] + count, token
+            count += 1
+    places[0] += count
+    return count
+
+
+@kernel
+def _score(
+    places: np.ndarray,
+    rows: np.ndarray,
+    skipped: int,
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    totals: np.ndarray,
+    normalised: np.ndarray,
+    bias: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for at in range(offsets[-1]):
+        tokens[at] = places[np.uint32(tokens[at] >> FORM_SHIFT)] * (tokens[at] & skipped == 0) - 1
+    classes, width = len(bias), rows.shape[1] // len(normalised)
+    for text in range(len(scores)):
+        total, score = totals[text], scores[text]
+        add_rows(rows, tokens[offsets[text] : offsets[text + 1]], total)
+        for label in range(classes):
+            score[label] = bias[label]
+        for each in range(len(normalised)):
+            sums = total[each * width :]
+            scale = inverse_root(sums[classes]) if normalised[each] else 1.0
+            for label in range(classes):
+                score[label] += sums[label] * scale
+
+
+@inline
+def add_rows(rows: np.ndarray, chosen: np.ndarray, total: np.ndarray) -> None:
+    """Add up `rows[chosen + 1]`. Unsigned indices spare a check for negative ones."""
+    for lane in range(0, rows.shape[1], _LANES):
+        i, j, k, m = np.uint64(lane), np.uint64(lane + 1), np.uint64(lane + 2), np.uint64(lane + 3)
+        a, b, c, d = total[i], total[j], total[k], total[m]
+        for at in range(len(chosen)):
+            row = np.uint32(chosen[at] + 1)
+            a, b, c, d = a + rows[row, i], b + rows[row, j], c + rows[row, k], d + rows[row, m]
+        total[i], total[j], total[k], total[m] = a, b, c, d
+
+
+@inline
+def inverse_root(square: float) -> float:
+    return 1 / np.sqrt(square) if square > 0 else 0.0

@@ -1,0 +1,173 @@
+"""What textklas knows of Indonesian words before it sees a label: a short vector for each."""
+
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, short_key
+from textklas.compiled.jit import inner, kernel
+from textklas.features.base import Block
+from textklas.features.folding import Folded
+from textklas.features.keys import skipped_marks
+from textklas.files import PACKAGE
+from textklas.parts import Parts, checked
+from textklas.text.chain import Chain
+from textklas.text.lexicon import Tokenised
+from textklas.text.tokens import NEGATED, WORD_SHIFT, distinct_forms
+from textklas.text.words import STEM, Words
+
+KNOWLEDGE_FILE = PACKAGE / "bundled" / "knowledge.npz"
+# An unknown word counts as its stem or, less surely, as the longest known word that it starts with.
+_STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING = 0.8, 0.5, 5
+_TOKENS_AT_ONCE = 4096
+
+
+class WordVectors(NamedTuple):
+    """Word `i` has the vector `codes[i] * scales[i]`, times `factors[1]` if negated, else `[0]`.
+
+    `weights[i]`, how much the word counts in a text, is already part of its scale.
+    """
+
+    keys: np.ndarray
+    slots: np.ndarray
+    codes: np.ndarray
+    scales: np.ndarray
+    weights: np.ndarray
+    factors: np.ndarray
+
+
+class Knowledge(Block):
+    """A text's vector is the sum of its words', over the root of their summed squared weights."""
+
+    def __init__(self, chain: Chain, parts: Parts) -> None:
+        super().__init__(chain, parts)
+        size = len(keys := checked(parts["keys"], np.uint32, None))
+        codes = checked(parts["codes"], np.int8, size, None)
+        self.width = codes.shape[1]
+        self.table = WordVectors(
+            *build_index(keys.astype(np.int64)),
+            codes,
+            checked(parts["scales"], np.floating, size).astype(np.float32),
+            checked(parts["weights"], np.floating, size).astype(np.float32),
+            checked(parts["factors"], np.float32, 2, self.width),
+        )
+
+    @classmethod
+    def new(cls, chain: Chain) -> Self:
+        return cls(chain, _shipped())
+
+    def token_vectors(self, words: Words, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each token's vector and squared weight. Both are zero for an unknown word."""
+        vectors = np.zeros((len(tokens), self.width), np.float32)
+        squares = np.zeros(len(tokens), np.float32)
+        _look_up(self.table, words, tokens, vectors, squares)
+        return vectors, squares
+
+    def matrix(self, texts: Tokenised) -> np.ndarray:
+        from scipy import sparse
+
+        tokens, offsets = texts.tokens.items[: texts.tokens.offsets[-1]], texts.tokens.offsets
+        forms, which = distinct_forms(tokens)
+        has = sparse.csr_array(
+            (self._counted(tokens), which, offsets), (len(offsets) - 1, len(forms))
+        )
+        vectors, squares = self.token_vectors(texts.words, forms)
+        sums = has @ vectors
+        sums /= _lengths(has @ squares)[:, None]
+        return sums
+
+    def fold(self, weights: np.ndarray) -> list[Folded]:
+        return [_FoldedKnowledge(self, weights)]
+
+    def token_shares(self, text: Tokenised, weights: np.ndarray) -> np.ndarray:
+        tokens = text.tokens.items[: text.tokens.offsets[-1]]
+        (vectors, squares), counted = self.token_vectors(text.words, tokens), self._counted(tokens)
+        return vectors @ weights * counted[:, None] / _lengths(squares @ counted)
+
+    def reduced(self, weights: np.ndarray) -> tuple[Block, np.ndarray]:
+        """Keep only each word's scores, plain and negated, if they are fewer than its vector."""
+        classes, table = weights.shape[1], self.table
+        if 2 * classes >= self.width:
+            return self, weights
+        both = np.hstack([factors[:, None] * weights for factors in table.factors])
+        sides = np.repeat(np.eye(2, dtype=np.float32), classes, 1)
+        # In float64, the rounding of a threaded product cannot change a code.
+        scores = table.codes @ both.astype(np.float64) * table.scales[:, None]
+        parts = self.parts | quantised(scores) | {"factors": sides}
+        return type(self)(self.chain, parts), np.tile(np.eye(classes, dtype=weights.dtype), (2, 1))
+
+    def _counted(self, tokens: np.ndarray) -> np.ndarray:
+        return (tokens & skipped_marks(self.chain.config) == 0).astype(np.float32)
+
+
+def quantised(vectors: np.ndarray) -> Parts:
+    """Return the `codes` and `scales` that hold each number of `vectors` in one byte."""
+    scales = np.maximum(np.abs(vectors).max(1) / 127, 1e-7).astype(np.float16)
+    codes = np.clip(np.rint(vectors / scales[:, None]), -127, 127)
+    return {"codes": codes.astype(np.int8), "scales": scales}
+
+
+@cache
+def _shipped() -> Parts:
+    with np.load(KNOWLEDGE_FILE) as arrays:
+        return dict(arrays)
+
+
+def _lengths(squares: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+class _FoldedKnowledge(Folded):
+    def __init__(self, block: Knowledge, weights: np.ndarray) -> None:
+        self.block, self.weights, self.normalised = block, np.ascontiguousarray(weights), [True]
+
+    def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
+        for at in range(0, len(tokens), _TOKENS_AT_ONCE):
+            vectors, squares = self.block.token_vectors(words, tokens[at : at + _TOKENS_AT_ONCE])
+            _add_scores(vectors, squares, self.weights, rows[at:], column)
+
+
+@kernel
+def _look_up(
+    table: WordVectors, words: Words, tokens: np.ndarray, vectors: np.ndarray, squares: np.ndarray
+) -> None:
+    for at in range(len(tokens)):
+        row, share = _row_of(Index(table.keys, table.slots), words, tokens[at] >> WORD_SHIFT)
+        if row >= 0:
+            codes, factors = table.codes[row], table.factors[1 if tokens[at] & NEGATED else 0]
+            vector, scale = vectors[at], np.float32(share * table.scales[row])
+            for column in range(len(codes)):
+                vector[column] = codes[column] * factors[column] * scale
+            squares[at] = (share * table.weights[row]) ** 2
+
+
+@inner
+def _row_of(index: Index, words: Words, word: int) -> tuple[int, float]:
+    """Return the row that stands for a word, or -1, and how surely it does."""
+    row = find(index, short_key(words.keys[word]))
+    if row >= 0:
+        return row, 1.0
+    row = find(index, short_key(words.keys[words.facts[word, STEM]]))
+    if row >= 0:
+        return row, _STEM_SHARE
+    key, spelling = EMPTY_KEY, words.data[words.offsets[word] : words.offsets[word + 1]]
+    for length in range(1, min(len(spelling), 4 * _SHORTEST_OPENING)):
+        key = extend_key(key, spelling[length - 1])
+        found = find(index, short_key(key)) if length >= _SHORTEST_OPENING else -1
+        row = found if found >= 0 else row
+    return row, _OPENING_SHARE
+
+
+@kernel
+def _add_scores(
+    vectors: np.ndarray, squares: np.ndarray, weights: np.ndarray, rows: np.ndarray, column: int
+) -> None:
+    classes = weights.shape[1]
+    for at in range(len(vectors)):
+        row = rows[at][column:]
+        for feature in range(len(weights) if squares[at] else 0):
+            value, own = vectors[at, feature], weights[feature]
+            for label in range(classes):
+                row[label] += value * own[label]
+        row[classes] += squares[at]

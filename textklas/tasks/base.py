@@ -1,0 +1,65 @@
+"""What every task provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from textklas.tasks.calibration import Calibration
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """The rules for one kind of label: how it is learned, decided, calibrated and written out.
+
+    Flags, scores, logits and chances are all arrays of shape (texts, classes).
+    """
+
+    name: ClassVar[str]
+    exclusive: ClassVar[bool]  # Whether a text has exactly one of the classes.
+    enough_held_out: ClassVar[int]  # Rows on which to tune and calibrate.
+
+    def describe(self) -> dict[str, Any]:
+        """Return what a model file keeps: the task's name and its fields."""
+        return {"name": self.name, **asdict(self)}
+
+    @abstractmethod
+    def row_weights(self, flags: np.ndarray) -> np.ndarray:
+        """Return the weights that make up for unequal classes."""
+
+    @abstractmethod
+    def scores_from_shares(self, shares: np.ndarray, floor: float) -> np.ndarray:
+        """Return the scores that have `shares` as their chances, were `floor` zero."""
+
+    @abstractmethod
+    def calibrate(self, scores: np.ndarray, truth: np.ndarray) -> Calibration:
+        """Fit a calibration to the scores of held-out rows."""
+
+    def thresholds(self, scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        """Return what calibration would take off each class's score before deciding."""
+        return np.zeros(scores.shape[1])
+
+    @abstractmethod
+    def decide(self, logits: np.ndarray) -> np.ndarray:
+        """Return the flags of the predicted labels."""
+
+    @abstractmethod
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        """Return each class's chance."""
+
+    @abstractmethod
+    def sureness(self, chances: np.ndarray) -> np.ndarray:
+        """Return (texts, decisions): the chance that each decision about a text is right."""
+
+    @abstractmethod
+    def rightness(self, truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        """Return (texts, decisions): whether each of those decisions was right."""
+
+    @abstractmethod
+    def predictions(self, classes: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        """Return what `Model.predict` gives."""
+
+    @abstractmethod
+    def codes(self, classes: np.ndarray, logits: np.ndarray) -> tuple[list[Any], np.ndarray]:
+        """Return the distinct answers as they are written in a cell, and which each text has."""

@@ -2,7 +2,12 @@
 
 import ast
 import csv
-from contextlib import suppress
+import io
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,6 +26,11 @@ SLANG = set(names.words("slang alay gaul informal tidak non singkatan typo origi
 MEANING = set(names.words("formal baku arti makna meaning normal replacement after standard"))
 HEADER = SLANG | MEANING | {"kata", "bahasa", "word", "words", "no", "id"}
 _MARKS = str.maketrans(',;=:"', "     ")
+# The words of a header, above the groups' names and above their words.
+_NAMES = "name nama label class kelas category kategori topic topik group thing brand merek aspek"
+_PHRASES = "word words kata kunci keyword keywords phrase phrases frasa alias aliases sebutan"
+_ASSIGNMENT = re.compile(r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[^\s"'#=,;[][^"=,;\t\n]*?)[ \t]*=""", re.M)
+_EXAMPLE = 'Write each line as in: listrik = ["pln", "mati lampu"]'
 
 Rows = list[list[str]]
 
@@ -55,6 +65,86 @@ def read_slang(path: Path) -> dict[str, str]:
     return entries
 
 
+def read_word_groups(path: str | Path) -> dict[str, list[str]]:
+    """Return each name's words and phrases, from lines of `name = ["word", "a phrase"]` or a table.
+
+    A table has the name, then its words: parted by commas, in more columns, or in more rows.
+    """
+    with _opened(Path(path)) as content:
+        text = content.data.decode() if isinstance(content, Lines) else ""
+    text = "\n".join(text.splitlines())
+    first = re.sub(r"(?m)^\s*(#.*|\[.*\]|sep=.)$", "", text).lstrip()
+    if _ASSIGNMENT.match(first):
+        groups = _toml_groups(text, path)
+    else:
+        groups = _table_groups(content if isinstance(content, list) else _table(text), path)
+    if not groups:
+        raise ConfigError(f"{path}, line 1: there are no names and words. {_EXAMPLE}")
+    return {
+        name: list(dict.fromkeys(filter(None, (" ".join(word.split()) for word in words))))
+        for name, words in groups.items()
+    }
+
+
+def _toml_groups(text: str, path: str | Path) -> dict[str, list[str]]:
+    """Beyond TOML, a name needs no quotes, and quotes may be curly."""
+    text = text.translate(str.maketrans("“”‘’\xa0", "\"\"'' "))
+    text = _ASSIGNMENT.sub(
+        lambda m: m[0] if m[1][0] in "\"'" else f"{json.dumps(m[1], ensure_ascii=False)} =", text
+    )
+    text = re.sub(r"(?m)^\[[\w ]+\]$", "", text, count=1)  # One heading above it all is harmless.
+    try:
+        groups = tomllib.loads(f"{text}\n")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        problem, _, place = str(error).partition(" (at ")
+        line = next(iter(re.findall(r"\d+", place)), text.rstrip().count("\n") + 1)
+        raise ConfigError(f"{path}, line {line}: {problem}. {_EXAMPLE}") from None
+    for name, value in groups.items():
+        words = value.split(",") if isinstance(value, str) else value
+        if not (name.strip() and isinstance(words, list) and {*map(type, words)} <= {str, int}):
+            line = text.count("\n", 0, max(text.find(f'"{name}"'), text.find(f"[{name}"), 0)) + 1
+            raise ConfigError(f"{path}, line {line}: this is not a name and its words. {_EXAMPLE}")
+        groups[name] = list(map(str, words))
+    return groups
+
+
+def _table(text: str) -> Rows:
+    text = re.sub(r"(?m)^(# .*|sep=.)$", "", text)
+    marks = re.findall(r"(?m)^[^\t;|,:\n]*([\t;|,:])", re.sub(r'"[^"]*"', "", text))
+    separator = max(marks, key=marks[:50].count, default=",")
+    lines = (line[:100_000] for line in io.StringIO(text))
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+
+
+def _table_groups(rows: Rows, path: str | Path) -> dict[str, list[str]]:
+    start, name_at, words_at = 0, 0, None
+    for number, row in enumerate(rows[:5], 1):
+        titles = [set(names.words(cell)) for cell in row]
+        named, worded = (
+            [at for at, title in enumerate(titles) if title and title <= {*known.split(), "daftar"}]
+            for known in (_NAMES, _PHRASES)
+        )
+        if worded and sum(map(bool, titles)) > len(worded) and (named or number == 1):
+            others = [at for at, title in enumerate(titles) if title - {"no"} and at not in worded]
+            start, name_at = number, next(iter(named + others), 0)
+            words_at = {*worded, *range(len(row), max(map(len, rows)))}
+            words_at |= {at for at in range(worded[0], len(row)) if not row[at].strip()}
+            break
+    groups: dict[str, list[str]] = {}
+    name = ""
+    for number, row in enumerate(rows[start:], start + 1):
+        if not "".join(row).strip():
+            continue
+        name = " ".join("".join(row[name_at : name_at + 1]).split()) or name  # A merged cell.
+        if not name or (len(row) == 1 and re.search(r"[=\[\]{]", name)) or "[" in row[-1][:1]:
+            raise ConfigError(
+                f"{path}, line {number}: this is not a name and its words. {_EXAMPLE}"
+            )
+        cells = [cell for at, cell in enumerate(row) if (at in words_at if words_at else at)]
+        groups.setdefault(name, []).extend(re.split(r"[,;|\n]", ",".join(cells)))
+    return groups
+
+
 def _column(header: list[str], words: set[str], unless: set[str] | None = None) -> int | None:
     """Find a column by its name: "tidak baku" names the slang, and "baku" its meaning."""
     for at, cell in enumerate(header):
@@ -71,20 +161,29 @@ def _without_numbering(rows: Rows) -> Rows:
     return [row[1:] for row in rows] if is_numbered else rows
 
 
-def _read_rows(path: Path) -> Rows:
-    """The cells of each line, row or JSON entry. An empty one is []."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Rows | Lines]:
+    """Yield a workbook's cells or another file's text, and explain a failure to read them."""
     try:
         with explained(str(path)):
             stream = ByteStream(path)
             if stream.head.startswith(WORKBOOK_MARKS):
                 sheet = open_table(path, header=False).read()
                 columns = [filled(text_of(sheet, name)).to_pylist() for name in sheet.column_names]
-                return list(map(list, zip(*columns, strict=True)))
-            block = TextStream(stream, None).whole()
-            if block.data.lstrip()[:1] in (b"{", b"["):
-                return _entries(_literal(block, str(path)))
+                yield list(map(list, zip(*columns, strict=True)))
+            else:
+                yield TextStream(stream, None).whole()
     except DataError as error:
         raise ConfigError(f"Cannot read the word list. {error}") from None
+
+
+def _read_rows(path: Path) -> Rows:
+    """The cells of each line, row or JSON entry. An empty one is []."""
+    with _opened(path) as block:
+        if not isinstance(block, Lines):
+            return block
+        if block.data.lstrip()[:1] in (b"{", b"["):
+            return _entries(_literal(block, str(path)))
     lines = [line.partition("#")[0].strip() for line in block.data.decode().splitlines()]
     return [_cells(line) if line.translate(_MARKS).strip() else [] for line in lines]
 

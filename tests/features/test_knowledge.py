@@ -9,7 +9,9 @@ import textklas
 from textklas import TextClassifier
 from textklas.errors import ConfigError
 from textklas.features import knowledge
+from textklas.tasks import OneLabel
 from textklas.text.chain import Chain
+from textklas.training.tuning import _likeliest
 
 NAMES = tomllib.loads(
     (Path(__file__).parents[2] / "corpora/sentimen/names.toml").read_text(encoding="utf-8")
@@ -76,14 +78,13 @@ def test_with_no_weight_a_model_is_the_one_without(posts):
     np.testing.assert_array_equal(*(m.predict_proba(posts.texts) for m in (silent, without)))
 
 
-def test_tuning_takes_weight_from_knowledge_that_does_not_help():
+def test_a_weight_changes_only_for_clearly_better_scores():
     rng = np.random.default_rng(0)
-    words = np.array(["bagus", "mantap", "keren", "hebat", "oke", "sip", "top", "baik"])
-    chosen = rng.integers(0, 8, 1200)
-    texts = [
-        f"{words[at]} {' '.join(rng.choice(list(UNSEEN), 2))} x{n}" for n, at in enumerate(chosen)
-    ]
-    assert TextClassifier().fit(texts, chosen % 2).model_.config.knowledge_weight < 0.6
+    truth = np.eye(3, dtype=bool)[rng.integers(0, 3, 300)]
+    noise = rng.normal(size=truth.shape)
+    scores = {0.6: truth + noise, 0.45: 5 * (truth + noise) + rng.normal(0, 0.1, truth.shape)}
+    assert _likeliest(scores, 0.6, truth, OneLabel()) == 0.6
+    assert _likeliest(scores | {0.0: 1.3 * truth + noise}, 0.6, truth, OneLabel()) == 0
 
 
 @pytest.mark.parametrize("kind", [kind for kind in NAMES if kind != "brands"])

@@ -51,7 +51,7 @@ def test_rows_that_contradict_the_start_win(posts):
         {"positif": "negatif", "negatif": "positif"}.get(name, name) for name in posts.labels
     ]
     model = TextClassifier(start="sentimen").fit(posts.texts, swapped)
-    assert model.model_.config.start_weight == 0
+    assert model.model_.config.start_weight <= 0.05
     assert model.predict(UNSEEN).tolist() == ["positif", "negatif"]
 
 

@@ -63,13 +63,17 @@ class Classifier(ABC):
     blocks: ClassVar[tuple[str, ...]] = ("ngrams",)
     defaults: ClassVar[Settings] = {}
     embedding_defaults: ClassVar[Settings] = {}
-    long_text_defaults: ClassVar[Settings] = {}
     search: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     scoring_settings: ClassVar[tuple[str, ...]] = ()
     stops_early: ClassVar[bool] = False  # Such a one is too slow to be fitted twice.
 
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
         self.config, self.parts, self.layout, self.task = config, parts, layout, layout.task
+
+    @classmethod
+    def defaults_for(cls, rows_a_class: float, tokens_a_text: float, task: Task) -> Settings:
+        """Return the defaults that depend on how much training data there is, and of what kind."""
+        return {}
 
     @classmethod
     @abstractmethod

@@ -14,10 +14,12 @@ from textklas.classifiers.solver import fit_svm
 from textklas.compiled.threads import in_parallel
 from textklas.config import Config, Settings
 from textklas.parts import Parts, checked
+from textklas.tasks import Task
 
 _SMOOTHING = 0.3
 _LEAST_SCALE = 0.3
 _RIDGE = 5.0
+_LONG_TEXT_TOKENS = 120
 _ROWS_AT_ONCE = 8_192
 
 
@@ -26,10 +28,8 @@ class Linear(Hyperplanes):
 
     blocks = ("ngrams", "embeddings", "knowledge", "start")
     defaults: ClassVar[Settings] = {"count_repeats": False, "knowledge": True}
-    # In an article the words suffice, and their character n-grams only drown them.
-    long_text_defaults: ClassVar[Settings] = {"char_ngrams": (), "C": 1.0, "max_features": 200_000}
     search: ClassVar = {
-        "start_weight": (0.0, 0.1, 0.2, 0.3, 0.5, 0.8),
+        "start_weight": (0.0, 0.05, 0.1, 0.2, 0.3, 0.5),
         "knowledge_weight": (0.0, 0.15, 0.3, 0.45, 0.6, 0.75),
         "C": (0.1, 0.2, 0.3, 1.0),
         "word_ngrams": (1, 2),
@@ -37,6 +37,19 @@ class Linear(Hyperplanes):
         "stopwords": (False, True),
     }
     scoring_settings = ("start_weight", "knowledge_weight")
+
+    @classmethod
+    def defaults_for(cls, rows_a_class: float, tokens_a_text: float, task: Task) -> Settings:
+        is_long = tokens_a_text >= _LONG_TEXT_TOKENS
+        # The more the rows can teach, the less is taken from elsewhere.
+        plenty = rows_a_class * (4 if is_long else 1) * (1 if task.exclusive else 8)
+        step = np.searchsorted([50, 300, 1_000, 4_000], plenty)
+        shares = {
+            "start_weight": (0.3, 0.2, 0.1, 0.05, 0.05)[step],
+            "knowledge_weight": (0.6, 0.6, 0.45, 0.3, 0.15)[step],
+        }
+        # In an article the words suffice, and their character n-grams only drown them.
+        return shares | ({"char_ngrams": (), "C": 1.0, "max_features": 200_000} if is_long else {})
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:

@@ -24,7 +24,6 @@ from textklas.training.workbench import Fitted, Workbench, held_out_rows, plain_
 
 FOLDS = 5
 _FEWEST_ROWS = 30  # With fewer, tuning and calibration would only fit noise.
-_LONG_TEXT_TOKENS = 120
 _COMMON_WORDS, _COMMON_TEXTS = 50_000, 3
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "PySastrawi", "nltk")
 
@@ -67,10 +66,10 @@ def choose_and_fit(
 ) -> Outcome:
     """Fit on `rows`, choosing the settings not `pinned` on `valid`, or else on folds of `rows`."""
     examples, stops_early = bench.examples, classifier_type(config.classifier).stops_early
-    config = _for_length(bench, config, pinned, rows)
+    config = _for_the_data(bench, config, pinned, rows)
     calibration = Calibration.none(len(examples.classes))
     if valid is not None and len(valid):
-        folds, chosen_on = [Fold(rows, valid)], f"{len(valid):,} validation rows"
+        folds, chosen_on = [Fold(rows, bench.in_order(valid))], f"{len(valid):,} validation rows"
     else:
         folds = _inner_folds(bench, config, rows)[: 1 if stops_early else None]
         chosen_on = f"{len(folds)} of {FOLDS} cross-validation folds inside the training rows"
@@ -112,15 +111,13 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
     return Model(Contents(chain, blocks, classifier, outcome.calibration, classes, common, info))
 
 
-def _for_length(
+def _for_the_data(
     bench: Workbench, config: Config, pinned: Collection[str], rows: np.ndarray
 ) -> Config:
-    if (
-        np.median(np.diff(bench.scanned(config).found.offsets)[rows]) < _LONG_TEXT_TOKENS
-        or not config.word_ngrams
-    ):
-        return config
-    defaults = classifier_type(config.classifier).long_text_defaults
+    examples, lengths = bench.examples, np.diff(bench.scanned(config).found.offsets)[rows]
+    tokens = float(np.median(lengths)) if config.word_ngrams else 0
+    kind = classifier_type(config.classifier)
+    defaults = kind.defaults_for(len(rows) / len(examples.classes), tokens, examples.task)
     return replace(config, **{key: value for key, value in defaults.items() if key not in pinned})
 
 

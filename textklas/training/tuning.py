@@ -10,11 +10,13 @@ from textklas.classifiers import classifier_type
 from textklas.config import Config
 from textklas.metrics import macro_f1
 from textklas.progress import progress
+from textklas.tasks import Task
 from textklas.training.splits import Fold
 from textklas.training.workbench import Trial, Workbench, held_out_rows
 
 # These have no default worth defending, so their best value is taken however small its lead.
 _FREELY_CHOSEN = ("k", "alpha", "pruning")
+_MOST_CELLS = 100_000
 
 
 class Tuned(NamedTuple):
@@ -52,14 +54,36 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
                 advance(1)
             decided = {v: task.decide(s - task.thresholds(s, truth)) for v, (_, s) in tried.items()}
             f1 = {value: macro_f1(truth, predicted) for value, predicted in decided.items()}
-            chosen = max(f1, key=f1.__getitem__)
-            # One standard error of a paired difference in accuracy.
-            noise = np.sqrt((decided[chosen] != decided[current]).sum() / 2) / max(truth.sum(), 1)
-            if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
-                chosen = current
+            if key.endswith("_weight"):
+                scores = {value: scores for value, (_, scores) in tried.items()}
+                chosen = _likeliest(scores, current, truth, task)
+            else:
+                chosen = max(f1, key=f1.__getitem__)
+                # One standard error of a paired difference in accuracy.
+                changes = (decided[chosen] != decided[current]).sum()
+                noise = np.sqrt(changes / 2) / max(truth.sum(), 1)
+                if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
+                    chosen = current
             config, (fits, best) = replace(config, **{key: chosen}), tried[chosen]
             trials += [
                 {"setting": key, "value": value, "macro_f1": f1[value], "chosen": value == chosen}
                 for value in sorted(f1)
             ]
     return Tuned(config, best, trials)
+
+
+def _likeliest(
+    scores: dict[float, np.ndarray], current: float, truth: np.ndarray, task: Task
+) -> float:
+    """Choose a block's weight by the Brier score, which is far steadier than F1 on few rows."""
+    step, losses = truth.size // _MOST_CELLS + 1, {}
+    for weight, each in scores.items():
+        logits = task.calibrate(each[::step], truth[::step]).apply(each[::step])
+        losses[weight] = np.square(task.probabilities(logits) - truth[::step]).sum(1)
+    # The gain over the current weight, less one and a half standard errors.
+    gains = {weight: losses[current] - loss for weight, loss in losses.items()}
+    sure = {
+        weight: gain.mean() - 1.5 * gain.std() / np.sqrt(len(gain))
+        for weight, gain in gains.items()
+    }
+    return max(sure, key=sure.__getitem__)

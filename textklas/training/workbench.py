@@ -103,11 +103,15 @@ class Workbench:
     def block_names(self, config: Config) -> list[str]:
         return [*block_names(config), *self.given]
 
+    def in_order(self, rows: np.ndarray) -> np.ndarray:
+        """Sort rows by their content alone."""
+        return rows[np.argsort(self._ranks[rows])]
+
     def places(self, rows: np.ndarray) -> np.ndarray:
         return positions(self.groups[rows], self.examples.targets[rows], self.seed)
 
     def folds(self, rows: np.ndarray, count: int) -> list[Fold]:
-        rows = rows[np.argsort(self._ranks[rows])]
+        rows = self.in_order(rows)
         return make_folds(rows, self.places(rows), count)
 
     def fit(self, config: Config, rows: np.ndarray, held_out: np.ndarray | None = None) -> Fitted:

@@ -32,9 +32,14 @@ def company_vectors(documents: Sequence[Sequence[int]], words: int, size: int) -
     ]
     has = has_words(windows, words)
     pairs = (has.T @ has[:, :_CONTEXTS]).tocoo()
-    row, column, count = (
-        each[pairs.row != pairs.col] for each in (pairs.row, pairs.col, pairs.data)
-    )
+    others = pairs.row != pairs.col
+    cells = pairs.data[others], (pairs.row[others], pairs.col[others])
+    return ppmi_vectors(sparse.coo_array(cells, pairs.shape), size)
+
+
+def ppmi_vectors(pairs: Any, size: int) -> np.ndarray:
+    """Return a vector for each row of a COO matrix of counts, from its positive PMI."""
+    row, column, count = pairs.row, pairs.col, pairs.data
     contexts = np.bincount(column, count) ** 0.75
     pmi = np.log(count * contexts.sum() / np.bincount(row, count)[row] / contexts[column])
     positive = pmi > 0

@@ -64,10 +64,8 @@ class Contents(NamedTuple):
         if saved["format"] == 1:
             saved, parts = from_format_1(saved, parts)
         header = msgspec.convert(saved, _Header)
-        config, classes = _whole_config(header.config), len(header.classes)
-        if not 1 <= header.chain["version"] <= VERSION:
-            raise ValueError("its text chain is of a later textklas")
-        chain = Chain.from_parts(config, under("chain/", parts), header.chain["version"])
+        chain, classes = saved_chain(saved, parts), len(header.classes)
+        config = chain.config
         blocks = {
             name: block_type(name)(chain, under(f"blocks/{name}/", parts)) for name in header.blocks
         }
@@ -80,8 +78,10 @@ class Contents(NamedTuple):
         return cls(chain, blocks, classifier, calibration, header.classes, common, header.info)
 
 
-def _whole_config(saved: dict[str, Any]) -> Config:
-    settings = LATER_SETTINGS | saved
+def saved_chain(header: Mapping[str, Any], parts: Parts) -> Chain:
+    settings, version = LATER_SETTINGS | header["config"], header["chain"]["version"]
     if missing := [key for key in Config.__struct_fields__ if key not in settings]:
         raise ValueError(f"it lacks the setting {missing[0]}")
-    return make_config(settings)
+    if version not in range(1, VERSION + 1):
+        raise ValueError("its text chain is of a later textklas")
+    return Chain.from_parts(make_config(settings), under("chain/", parts), version)

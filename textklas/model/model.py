@@ -1,6 +1,5 @@
 """A trained model, as programs use it."""
 
-import io
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -9,10 +8,11 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from textklas.errors import ConfigError, DataError, ModelFileError
-from textklas.files import PACKAGE, atomic_path
-from textklas.model.archive import damage_report, read_archive, write_archive
+from textklas.files import PACKAGE
+from textklas.model.archive import damage_report, read_archive
 from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
+from textklas.model.stored import Stored
 from textklas.text.texts import one_text
 
 if TYPE_CHECKING:
@@ -40,11 +40,13 @@ class Tags(NamedTuple):
         return np.array([*self.names, None], object)[self.codes].tolist()
 
 
-class Model:
+class Model(Stored):
     """Get one from `textklas.load` or `TextClassifier.fit`. Threads may share it.
 
     `info` records how it was trained. `threads` limits the threads of one call.
     """
+
+    contents: Contents
 
     def __init__(self, contents: Contents) -> None:
         self.contents, self.scorer = contents, Scorer(contents)
@@ -55,11 +57,6 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<textklas {self.config.classifier} model: {', '.join(map(str, self.classes_))}>"
-
-    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
-        buffer = io.BytesIO()
-        write_archive(buffer, *self.contents.saved())
-        return _from_bytes, (buffer.getvalue(),)
 
     def decision_function(self, texts: Iterable[str]) -> np.ndarray:
         """Return calibrated logits, of shape (texts, classes)."""
@@ -118,11 +115,6 @@ class Model:
         answer = tags.labels()[0], float(tags.confidence[0]), tags.probabilities[0]
         return explain(Case(*self.contents[:-1], self.predict_proba, text, *answer))
 
-    def save(self, path: str | Path) -> None:
-        """Write the whole model to one file, which `textklas.load` opens."""
-        with atomic_path(path) as scratch:
-            write_archive(scratch, *self.contents.saved())
-
     def _from_logits(
         self, convert: Callable[[np.ndarray], np.ndarray], texts: Iterable[str]
     ) -> np.ndarray:
@@ -160,10 +152,6 @@ def as_model(model: Any) -> Model:
     raise DataError(
         f"Cannot use this {type(model).__name__}. Give a trained model, its file or its name."
     )
-
-
-def _from_bytes(content: bytes) -> Model:
-    return _read(io.BytesIO(content), "The pickled model")
 
 
 def _read(file: IO[bytes], name: str) -> Model:

@@ -1,10 +1,8 @@
 """The report of `compare`."""
 
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 from typing import Any
 
-import textklas
 from textklas.config import Settings, make_config
 from textklas.data.dataset import Dataset
 from textklas.reports.blocks import Chart, Page, Section, Table, file_names
@@ -17,7 +15,7 @@ from textklas.reports.values import Label, Phrase
 from textklas.text.chain import Chain
 from textklas.text.repeats import count_repeats, repeat_groups
 from textklas.training.compare import BASELINE
-from textklas.training.fitting import LIBRARIES
+from textklas.training.fitting import library_versions
 
 Row = Mapping[str, Any]
 _VERDICTS = {None: "text.best", True: "text.within_noise", False: "text.beyond_noise"}
@@ -31,7 +29,7 @@ def write_comparison_report(
     groups = repeat_groups(Chain(make_config(settings)), examples.texts)
     details = {"repeated": count_repeats(groups), "seed": str(seed)}
     labels = coloured(examples.classes, examples.targets.sum(0))
-    versions = {"textklas": textklas.__version__, **{name: version(name) for name in LIBRARIES}}
+    versions = library_versions()
     setup = setup_section(settings, versions)
     sections = [
         _ranking(whole),

@@ -100,15 +100,16 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
         "chosen_on": outcome.chosen_on,
         "tuning": outcome.trials,
         "seed": bench.seed,
-        "versions": {
-            "textklas": textklas.__version__,
-            **{name: version(name) for name in LIBRARIES},
-        },
+        "versions": library_versions(),
     }
     chain = scanned.chain.under_config(classifier.config)
     common = _common_words(scanned, outcome.rows, classifier.config.min_df)
     classes = bench.examples.classes
     return Model(Contents(chain, blocks, classifier, outcome.calibration, classes, common, info))
+
+
+def library_versions() -> dict[str, str]:
+    return {"textklas": textklas.__version__, **{name: version(name) for name in LIBRARIES}}
 
 
 def _for_the_data(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.errors import ConfigError
+from textklas.errors import ConfigError, DataError
 
 DEFAULT_SPLIT = "60/20/20"
 _LARGE_SHARE = 0.05
@@ -59,6 +59,22 @@ def positions(groups: np.ndarray, targets: np.ndarray, seed: int) -> np.ndarray:
         places[members[-1]] = 1 - 1e-9
         places[members[0]] = 0
     return places[group]
+
+
+def deal(rows: np.ndarray, places: np.ndarray, split: str) -> dict[str, np.ndarray]:
+    """Deal `rows` into "train", "valid" and "test" by their `places`."""
+    part = np.searchsorted(np.cumsum(parse_split(split))[:2], places, "right")
+    return {name: rows[part == at] for at, name in enumerate(("train", "valid", "test"))}
+
+
+def kept_apart(groups: np.ndarray, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Drop a row whose text comes again in a later part, as it can in files split by others."""
+    kept = dict(rows)
+    for name, later in (("train", "valid"), ("train", "test"), ("valid", "test")):
+        kept[name] = kept[name][~np.isin(groups[kept[name]], groups[rows[later]])]
+    if not len(kept["train"]):
+        raise DataError("Every training text is also a validation or test text. Give other files.")
+    return kept
 
 
 def make_folds(rows: np.ndarray, places: np.ndarray, count: int) -> list[Fold]:

@@ -22,7 +22,7 @@ from textklas.text.chain import Chain
 from textklas.text.repeats import repeat_groups
 from textklas.text.scanned import ScannedTexts
 from textklas.training.emptiness import explain_emptiness
-from textklas.training.splits import Fold, make_folds, parse_split, positions
+from textklas.training.splits import Fold, deal, make_folds, positions
 
 Work = TypeVar("Work")
 
@@ -178,5 +178,4 @@ def held_out_rows(folds: Sequence[Fold]) -> np.ndarray:
 
 def split_rows(bench: Workbench, rows: np.ndarray, split: str) -> dict[str, np.ndarray]:
     """Deal `rows` into "train", "valid" and "test". A class with one text goes to "train"."""
-    part = np.searchsorted(np.cumsum(parse_split(split))[:2], bench.places(rows), "right")
-    return {name: rows[part == at] for at, name in enumerate(("train", "valid", "test"))}
+    return deal(rows, bench.places(rows), split)

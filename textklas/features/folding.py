@@ -47,8 +47,8 @@ class TokenScorer:
     def __init__(
         self, blocks: Sequence[Folded], bias: np.ndarray, skipped: int, dtype: Any
     ) -> None:
-        self._bias, self._skipped = bias, skipped
-        self._normalised = np.array([each for block in blocks for each in block.normalised])
+        self.bias, self._skipped = bias, skipped
+        self.normalised = np.array([each for block in blocks for each in block.normalised])
         ends = sum_width(len(bias)) * np.cumsum([len(block.normalised) for block in blocks])
         self._blocks = list(zip(blocks, [0, *ends.tolist()], strict=False))
         self.places, self._fresh = np.ones(1, np.int32), np.empty(0, np.int32)
@@ -67,24 +67,34 @@ class TokenScorer:
         twin.places, twin.rows, twin._fresh = map(np.copy, (self.places, self.rows, self._fresh))
         return twin
 
+    def sums(self, words: Words, tokens: Ragged) -> np.ndarray:
+        """Return the sums of each row of `tokens`, in which a repeated token counts again."""
+        totals = self._phrase_sums(words, tokens)
+        _add_forms(self.places, self.rows, tokens, totals)
+        return totals
+
     def scores(self, words: Words, tokens: Ragged) -> np.ndarray:
         """Return (texts, classes). This uses up `tokens`."""
-        self._learn(words, tokens.items[: tokens.offsets.item(-1)])
-        totals = np.zeros((len(tokens.offsets) - 1, self.rows.shape[1]), self.rows.dtype)
-        for block, column in self._blocks:
-            block.add_phrases(words, tokens, totals, column)
-        scores = np.empty((len(totals), len(self._bias)))
+        totals = self._phrase_sums(words, tokens)
+        scores = np.empty((len(totals), len(self.bias)))
         _score(
             self.places,
             self.rows,
             self._skipped,
             *tokens,
             totals,
-            self._normalised,
-            self._bias,
+            self.normalised,
+            self.bias,
             scores,
         )
         return scores
+
+    def _phrase_sums(self, words: Words, tokens: Ragged) -> np.ndarray:
+        self._learn(words, tokens.items[: tokens.offsets.item(-1)])
+        totals = np.zeros((len(tokens.offsets) - 1, self.rows.shape[1]), self.rows.dtype)
+        for block, column in self._blocks:
+            block.add_phrases(words, tokens, totals, column)
+        return totals
 
     def _learn(self, words: Words, tokens: np.ndarray) -> None:
         """Give each new form its row of sums."""
@@ -109,6 +119,15 @@ def _place(tokens: np.ndarray, places: np.ndarray, fresh: np.ndarray) -> int:
             count += 1
     places[0] += count
     return count
+
+
+@kernel
+def _add_forms(places: np.ndarray, rows: np.ndarray, tokens: Ragged, totals: np.ndarray) -> None:
+    for row in range(len(totals)):
+        for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
+            place = np.uint32(places[np.uint32(tokens.items[at] >> FORM_SHIFT)])
+            for column in range(rows.shape[1]):
+                totals[row, column] += rows[place, column]
 
 
 @kernel

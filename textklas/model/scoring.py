@@ -17,7 +17,9 @@ from textklas.text.pool import Pool, Result
 from textklas.text.texts import as_texts
 
 
-class _Worker(NamedTuple):
+class Worker(NamedTuple):
+    """What one thread scores with. A model that does not fold has no `sums`."""
+
     lexicon: Lexicon
     sums: TokenScorer | None
 
@@ -37,7 +39,7 @@ class Scorer:
         if isinstance(classifier, Hyperplanes):
             self.folded = fold_all(contents.blocks, classifier.weights)
         first = self._hire()
-        self._pool = Pool(self._hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
+        self.pool = Pool(self._hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
 
     def scores(self, texts: Any, threads: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the scores, and each text's number of tokens."""
@@ -48,15 +50,15 @@ class Scorer:
         self, finish: Callable[[np.ndarray, np.ndarray], Result], texts: Any, threads: int | None
     ) -> list[Result]:
         """Return `finish(scores, lengths)` for each shard, worked out in that shard's thread."""
-        return self._pool.map(
+        return self.pool.map(
             lambda worker, shard: finish(*self._score(worker, shard)), as_texts(texts), threads
         )
 
-    def _hire(self) -> _Worker:
+    def _hire(self) -> Worker:
         """Make a worker that already knows the commonest words of the training texts."""
         chain, classifier = self._contents.chain, self._contents.classifier
         if not (self.folded and isinstance(classifier, Hyperplanes)):
-            return _Worker(Lexicon(chain), None)
+            return Worker(Lexicon(chain), None)
         skipped, dtype = skipped_marks(chain.config), classifier.weights.dtype
         bias = classifier.bias + total_offset(self._contents.blocks, classifier.weights)
         lexicon, sums = Lexicon(chain), TokenScorer(self.folded, bias, skipped, dtype)
@@ -64,9 +66,9 @@ class Scorer:
         common = "" if chain.sastrawi else sums.head_start(self._contents.common_words)
         tokens = lexicon.tokens(lexicon.scan(pack([common])), chain.config)
         sums.scores(lexicon.words, tokens)
-        return _Worker(lexicon, sums)
+        return Worker(lexicon, sums)
 
-    def _score(self, worker: _Worker, shard: Strings) -> tuple[np.ndarray, np.ndarray]:
+    def _score(self, worker: Worker, shard: Strings) -> tuple[np.ndarray, np.ndarray]:
         texts = worker.lexicon.read(shard)
         lengths = texts.tokens.offsets[1:] - texts.tokens.offsets[:-1]
         if worker.sums:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import textklas
-from textklas.cli import distill, explain, files, monitor, predict, score, serve, train
+from textklas.cli import distill, explain, files, label, monitor, predict, score, serve, train
 from textklas.cli.display import plain
 from textklas.errors import TextklasError
 
@@ -25,6 +25,8 @@ app = typer.Typer(
 for _command in (
     predict.predict,
     train.train,
+    label.label,
+    label.agree,
     score.evaluate,
     score.compare,
     explain.explain,

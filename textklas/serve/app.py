@@ -24,14 +24,7 @@ from textklas.serve.limits import Limits
 from textklas.serve.uploads import Uploads
 
 # Types are stated because Windows' registry can make a guess wrong.
-_PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    **{
-        f"/{name}.js": (f"{name}.js", "text/javascript")
-        for name in ("page", "files", "common", "phrases")
-    },
-}
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _QUICK_CHARACTERS = 50_000
 
 
@@ -45,20 +38,28 @@ def create_app(model: Model, token: str | None = None, limits: Limits | None = N
     predict = next(r for r in api.routes if isinstance(r, APIRoute) and r.path == "/predict")
     app.add_route(predict.path, predict.endpoint, ["POST"], include_in_schema=False)
     app.include_router(api, dependencies=bearer)
-    for path, (name, kind) in _PAGE.items():
-        app.get(path, include_in_schema=False)(_page_file(name, kind))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Answer as soon as the model is ready."""
         return {"status": "ok"}
 
+    add_page(app, ["index.html", "page.js", "files.js"], token, "/health", "/openapi.json")
+    return app
+
+
+def add_page(app: FastAPI, files: list[str], token: str | None, *public: str) -> None:
+    """Serve a page, whose HTML is the first of `files`, and put the guard before every route."""
+    scripts = [*files[1:], "page.css", "common.js", "phrases.js"]
+    page = {"/": files[0], **{f"/{name}": name for name in scripts}}
+    for path, name in page.items():
+        app.get(path, include_in_schema=False)(_page_file(name))
+
     @app.exception_handler(TextklasError)
     async def refuse(request: Request, error: TextklasError) -> Response:
         return JSONResponse({"detail": str(error)}, 422)
 
-    app.add_middleware(Guard, token=token, public={*_PAGE, "/health", "/openapi.json"})
-    return app
+    app.add_middleware(Guard, token=token, public={*page, *public})
 
 
 def _api(model: Model, limits: Limits) -> APIRouter:
@@ -121,10 +122,10 @@ def _api(model: Model, limits: Limits) -> APIRouter:
     return api
 
 
-def _page_file(name: str, kind: str) -> Callable[[], Awaitable[Response]]:
+def _page_file(name: str) -> Callable[[], Awaitable[Response]]:
     content = (Path(__file__).parent / "page" / name).read_bytes()
 
     async def page_file() -> Response:
-        return Response(content, media_type=kind)
+        return Response(content, media_type=_TYPES[Path(name).suffix])
 
     return page_file

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from textklas.errors import ConfigError
 from textklas.model.model import load
@@ -15,26 +16,39 @@ from textklas.serve.app import create_app
 from textklas.serve.guard import is_loopback
 
 GRACE_SECONDS = 5  # For open requests, once the server is told to stop.
+log = logging.getLogger("textklas")
 
 
 def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
     """Serve a model until the process is interrupted."""
     check_access(host, token)
-    model, log = load(source), logging.getLogger("textklas")
+    model = load(source)
     model.explain("uji")  # Loads its kernels now, not while the first visitor waits.
+    app = create_app(model, token)
+    with listen(host, port) as listener:
+        announce(listener, host)
+        log.setLevel(logging.ERROR)  # The reader's notes may quote an uploaded file.
+        serve_until_stopped(app, listener)
+
+
+def announce(listener: socket.socket, host: str) -> str:
+    """Log the page's address, and return it."""
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    log.info("Serving at %s (Ctrl-C stops it).", address)
+    return address
+
+
+def serve_until_stopped(app: ASGIApp, listener: socket.socket) -> None:
     # The access log is off because a query string holds names of files and columns.
     config = uvicorn.Config(
-        create_app(model, token),
+        app,
         log_level="warning",
         access_log=False,
         ws="none",
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
-    with listen(host, port) as listener, suppress(KeyboardInterrupt):
-        name = f"[{host}]" if ":" in host else host
-        log.info("Serving at http://%s:%s/ (Ctrl-C stops it).", name, listener.getsockname()[1])
-        log.setLevel(logging.ERROR)  # The reader's notes may quote an uploaded file.
-        gc.freeze()  # Later collections need not walk everything that was imported.
+    gc.freeze()  # Later collections need not walk everything that was imported.
+    with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
 

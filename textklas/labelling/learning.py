@@ -1,0 +1,113 @@
+"""The model behind the page: what it would like to be told, and how good it is so far."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from textklas.data.examples import Examples
+from textklas.errors import DataError
+from textklas.labelling.journal import Judgement
+from textklas.metrics import macro_f1
+from textklas.model.model import Model
+from textklas.training.fitting import fit_model
+from textklas.training.starting import match_labels
+
+_FEWEST_SCORED = 20
+_RESAMPLES = 400
+_SMALL_GAIN = 0.03
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Fits a model to the answers so far. `start` is a model to begin from."""
+
+    start: Model | None = None
+
+    def fit(self, examples: Examples) -> Model | None:
+        """Return None while there is nothing to learn from."""
+        # Tuning would make the page's model lag behind the answers.
+        settings = {"tune": False, "calibrate": not examples.task.exclusive}
+        for start in dict.fromkeys([self.start, None]):
+            with suppress(DataError):  # Only one class so far, or a class that `start` lacks.
+                return fit_model(examples, settings, 0, start)
+        return self.start
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A model, the places of the questions that it is least sure of, and its `progress`."""
+
+    model: Model | None = None
+    doubtful: np.ndarray = field(default_factory=lambda: np.arange(0))
+    score: dict[str, Any] | None = None
+
+    def suggested(self, text: str, classes: list[str]) -> list[str]:
+        """Return those of `classes` that the model gives to `text`."""
+        if self.model:
+            flags = self.model.task.decide(self.model.decision_function([text]))[0]
+            with suppress(DataError):  # A starting model may have a class that is not offered.
+                return [classes[at] for at in match_labels(self.model.classes_[flags], classes)]
+        return []
+
+
+def advise(
+    learner: Learner, answers: list[Judgement], classes: list[str], places: np.ndarray, texts: Any
+) -> Advice:
+    """Learn from `answers`, except from random ones, which only score. Then rank `texts`."""
+    several = any(len(each.labels or ()) > 1 for each in answers)
+    answers = [each for each in answers if each.labels or (several and each.labels is not None)]
+    labels = [each.labels if several else min(each.labels or ()) for each in answers]
+    examples = Examples.of([each.text for each in answers], labels).respelled(classes)
+    test = np.flatnonzero([each.picked == "random" for each in answers])
+    if len(test) > len(answers) / 2:  # A sample is all random, and most of it must teach.
+        test = test[3::4]
+    taught = np.setdiff1d(np.arange(len(answers)), test)
+    if not (model := learner.fit(examples.take(taught))):
+        return Advice()
+    score = None
+    if len(test) >= _FEWEST_SCORED and model.task == examples.task:
+        halfway = learner.fit(examples.take(taught[: len(taught) // 2]))
+        score = progress(model, halfway, examples.take(test))
+    return Advice(model, places[most_doubtful(model, texts)], score)
+
+
+def most_doubtful(model: Model, texts: Any) -> np.ndarray:
+    """Order the texts by how near the model is to giving another answer, the nearest first."""
+    logits = model.decision_function(texts)
+    if model.multilabel:
+        return np.argsort(np.abs(logits).min(1), kind="stable")
+    second, best = np.sort(logits)[:, -2:].T
+    return np.argsort(best - second, kind="stable")
+
+
+def progress(model: Model, halfway: Model | None, test: Examples) -> dict[str, Any]:
+    """Score `model`, and compare it with the one that had half of its labels.
+
+    Both are scored on the same resamples of `test`, so that easy and hard rows cancel out.
+    """
+    samples = np.random.default_rng(0).integers(len(test), size=(_RESAMPLES, len(test)))
+
+    def scores(model: Model) -> tuple[float, np.ndarray]:
+        truth, predicted = _flags(model, test)
+        resampled = [macro_f1(truth[rows], predicted[rows]) for rows in samples]
+        return macro_f1(truth, predicted), np.array(resampled)
+
+    now, spread = scores(model)
+    result = {"rows": len(test), "now": now, "range": np.quantile(spread, [0.025, 0.975]).tolist()}
+    if halfway is None:
+        return result
+    before, earlier = scores(halfway)
+    least, most = np.quantile(spread - earlier, [0.1, 0.9])
+    trend = "rising" if least > 0 else "flat" if most < _SMALL_GAIN else "unclear"
+    return result | {"before": before, "trend": trend}
+
+
+def _flags(model: Model, test: Examples) -> Sequence[np.ndarray]:
+    """Return the true and the predicted flags. The model may lack some of the classes."""
+    classes = model.classes_.tolist()
+    truth = test.respelled(classes).with_classes(classes).targets
+    predicted = model.task.decide(model.decision_function(test.texts))
+    return truth, np.pad(predicted, ((0, 0), (0, truth.shape[1] - len(classes))))

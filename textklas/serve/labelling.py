@@ -1,0 +1,72 @@
+"""The labelling page's routes."""
+
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import suppress
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from textklas.errors import ConfigError, DataError
+from textklas.labelling.desk import Desk
+from textklas.serve.app import add_page
+from textklas.serve.bodies import json_response, read_json
+from textklas.serve.limits import Limits
+from textklas.serve.server import announce, listen, serve_until_stopped
+
+_USUAL_PORT = 8001  # The same each time, so that an open tab finds a restarted command.
+
+
+class Change(msgspec.Struct, forbid_unknown_fields=True):
+    """{"output": "OUT.csv", "key": "...", "labels": ["..."]}"""
+
+    output: str
+    key: str | None = None
+    labels: list[str] | None = None
+    undo: list[str] | None = None
+    classes: list[str] | None = None
+
+
+def create_labelling_app(desk: Desk, token: str | None = None) -> FastAPI:
+    """Return the ASGI application. Each request is answered with the desk's whole state."""
+    app = FastAPI(openapi_url=None)
+
+    def apply(change: Change) -> Response:
+        if change.output != str(desk.output):  # A tab was left open, and another person began.
+            raise DataError(f"The answers now go to {desk.output}. Reload the page.")
+        if change.classes is not None:
+            desk.set_classes(change.classes)
+        if change.undo:
+            desk.undo(change.undo)
+        if change.key:
+            desk.answer(change.key, change.labels)
+        return state()
+
+    @app.get("/state")
+    def state() -> Response:
+        return json_response(desk.state())
+
+    @app.post("/state")
+    async def change(request: Request) -> Response:
+        return await run_in_threadpool(apply, await read_json(request, Change, Limits()))
+
+    add_page(app, ["label.html", "label.js"], token)
+    return app
+
+
+def listen_for_labels(host: str, port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(ConfigError):
+            return listen(host, _USUAL_PORT)
+    return listen(host, port or 0)
+
+
+def run_labelling(app: FastAPI, listener: socket.socket, host: str, browser: bool | None) -> None:
+    """Serve until interrupted. By default a browser opens only if a person is at the terminal."""
+    address = announce(listener, host)
+    if sys.stderr.isatty() if browser is None else browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    serve_until_stopped(app, listener)

@@ -20,7 +20,7 @@ classifiers
 explain
 model
 training batch
-reports monitoring
+reports monitoring labelling
 estimators serve spark cli __main__
 """
 LAYER = {name: at for at, line in enumerate(LAYERS.splitlines()) for name in line.split()}

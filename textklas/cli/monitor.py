@@ -7,7 +7,17 @@ from typer import Option
 
 import textklas
 from textklas.cli.display import show_json
-from textklas.cli.options import Data, Json, ModelName, Reading, Reporting, Seed, grouped_options
+from textklas.cli.options import (
+    Data,
+    Json,
+    ModelName,
+    Reading,
+    Reporting,
+    Seed,
+    check_outputs,
+    grouped_options,
+    refuse_unused,
+)
 from textklas.errors import ConfigError
 
 
@@ -38,6 +48,9 @@ def monitor(
     since: Annotated[str | None, Option(help="The first day to keep, such as 2025-03-01.")] = None,
     until: Annotated[str | None, Option(help="The last day to keep.")] = None,
     topics: Annotated[int, Option(help="The number of topics, or 0 for none.")] = 8,
+    save_keywords: Annotated[
+        Path | None, Option(help="Save the topics in a new .toml file, for `train --keywords`.")
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
     reporting: Reporting,
@@ -48,7 +61,9 @@ def monitor(
     Example: textklas monitor sentimen tweets.csv -o pantauan.html --keyword vaksin
     """
     report = reporting.options(output, [model, *data])
-    if not (report or as_json):
+    if save_keywords:
+        _check_keywords_output(save_keywords, topics)
+    elif not (report or as_json):
         raise ConfigError("There is nowhere to put the result. Give -o OUT.html, or --json.")
     from textklas import monitoring
 
@@ -70,3 +85,12 @@ def monitor(
         show_json(survey)
     if report:
         monitoring.write_monitor_report(survey, report)
+    if save_keywords:
+        monitoring.write_keywords(survey, save_keywords)
+
+
+def _check_keywords_output(path: Path, topics: int) -> None:
+    refuse_unused("with --topics 0", save_keywords=not topics)
+    check_outputs([], path)
+    if path.suffix.lower() != ".toml" or path.exists():  # It is made to be edited.
+        raise ConfigError(f"Cannot save the keywords as {path}. Give a new name ending in .toml.")

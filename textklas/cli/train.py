@@ -100,6 +100,7 @@ def train(
         folds=folds,
         refit=refit,
         start=earlier,
+        random=dataset.random,
         **parts,
     )
     run.model.info["text_columns"] = dataset.text_columns

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source, log
@@ -18,13 +20,17 @@ _LIKELY_SLIPS = 0.1  # If there are one or two, or the first file has none.
 
 @dataclass(frozen=True)
 class Dataset:
-    """Examples, with what a report says of where they came from."""
+    """Examples, with what a report says of where they came from.
+
+    `random` marks the rows that the labelling page picked at random.
+    """
 
     examples: Examples
     name: str
     text_columns: list[str]
     skipped_no_text: int
     skipped_no_label: int
+    random: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
 
 class _File(NamedTuple):
@@ -58,7 +64,9 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
             "Skipped %s rows with no text and %s with no label.", f"{no_text:,}", f"{no_label:,}"
         )
     name = ", ".join(file.table.name for file in files)
-    return Dataset(join_examples(parts), name, files[0].columns.text, no_text, no_label)
+    picked = [why for *_, part in files for why in part.picked or [""] * len(part.labels)]
+    random = np.array([why == "random" for why in picked], bool)
+    return Dataset(join_examples(parts), name, files[0].columns.text, no_text, no_label, random)
 
 
 def _check_same_task(first: _File, later: _File) -> None:
@@ -77,7 +85,7 @@ def _check_same_task(first: _File, later: _File) -> None:
 
 def _check_slips(files: list[_File], is_new_task: bool) -> None:
     """A stray `positif, negatif` must not turn the whole task into another one."""
-    if any(len(file.columns.label) > 1 for file in files):
+    if any(len(file.columns.label) > 1 or file.labelled.picked for file in files):
         return
     known = {label_key(name) for file in files for name in file.labelled.label_names}
     several = [_rows_with_several(file.labelled, known) for file in files]

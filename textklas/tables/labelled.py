@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ FLAGS = {
     **dict.fromkeys(["0", "false", "salah", "tidak", "no", "n", ""], False),
 }
 
+PICKED, ANSWER_ID = "picked", "answer_id"  # The columns that mark the labelling page's output.
+
 RowLabels = list[list[str] | None]  # None is a row that nobody labelled.
 
 
@@ -44,6 +46,7 @@ class Labelled:
     rows: np.ndarray  # Each text's position among the table's rows, from 0.
     skipped_no_text: int
     skipped_no_label: int
+    picked: list[str]  # Why the labelling page asked each text. Empty for any other file.
 
 
 def read_labelled(
@@ -54,8 +57,11 @@ def read_labelled(
         raise DataError(f"{table.name} has no label column. Name one with --label-column.")
     mapping = None if label_map is None else parse_label_map(label_map)
     chunks, cells = [], {name: list[str]() for name in columns.label}
+    picked = list[str]()
     for batch in table.batches():
         chunks.append(columns.texts(batch))
+        if {PICKED, ANSWER_ID} <= set(table.columns):
+            picked += text_of(batch, PICKED).to_pylist()
         for name, values in cells.items():
             values += filled(text_of(batch, name)).to_pylist()
     texts = pa.concat_arrays(chunks)
@@ -84,6 +90,7 @@ def read_labelled(
         rows=np.flatnonzero(keep),
         skipped_no_text=sum(blank),
         skipped_no_label=len(found) - len(kept) - sum(blank),
+        picked=list(compress(picked, keep)),
     )
 
 

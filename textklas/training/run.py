@@ -14,7 +14,7 @@ from textklas.text.repeats import count_repeats
 from textklas.training.compare import cross_validate, summarise
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import assemble, choose_and_fit, open_workbench
-from textklas.training.splits import DEFAULT_SPLIT
+from textklas.training.splits import DEFAULT_SPLIT, parse_split
 from textklas.training.workbench import Workbench, split_rows
 
 log = logging.getLogger("textklas")
@@ -56,12 +56,14 @@ def train(
     folds: int = 0,
     refit: bool = False,
     start: Model | None = None,
+    random: np.ndarray | None = None,
 ) -> TrainingRun:
     """Train and score a model.
 
     With `folds`, the rows outside the test set are also cross-validated. With `refit`, the model
     returned is fitted again on every row, after the scores were taken. With `start`, the model
-    begins from what that one knows of the same labels.
+    begins from what that one knows of the same labels. If `random` marks some of the rows as a
+    random sample, test rows are taken only from those.
     """
     data.check_learnable()
     if split and (valid is not None or test is not None):
@@ -70,7 +72,10 @@ def train(
     parts = {name: part for name, part in given.items() if part is not None}
     bench = open_workbench(_joined(parts), settings, seed, start)
     default = "100" if test is not None else "80/20" if valid is not None else DEFAULT_SPLIT
-    rows = split_rows(bench, np.arange(len(data)), split or default)
+    if test is None and random is not None and random.any() and not random.all():
+        rows = _split_testing_on(np.flatnonzero(random), bench, len(data), split)
+    else:
+        rows = split_rows(bench, np.arange(len(data)), split or default)
     ends = np.cumsum([len(part) for part in parts.values()])
     rows |= dict(zip(list(parts)[1:], map(np.arange, ends, ends[1:]), strict=False))
     rows = _kept_apart(bench, rows)
@@ -98,6 +103,23 @@ def train(
         "scores": scores,
     }
     return TrainingRun(model, bench, rows, evaluations)
+
+
+def _split_testing_on(
+    random: np.ndarray, bench: Workbench, count: int, split: str | None
+) -> dict[str, np.ndarray]:
+    """Rows that a model chose for labelling are the hard ones, and would give too low a score."""
+    train, valid, test = parse_split(split or ("50/50" if len(random) <= count / 2 else "80/20"))
+    # Not by class: that would keep each class's first row out, and these rows are few.
+    drawn = np.random.default_rng(bench.seed).permutation(np.unique(bench.groups[random]))
+    tested = random[np.isin(bench.groups[random], drawn[: round(test * count)])]
+    targets = bench.examples.targets[:count]
+    unlearned = ~np.delete(targets, tested, 0).any(0)
+    tested = tested[~targets[tested][:, unlearned].any(1)]
+    if len(tested):
+        log.info("The test rows come from the %s that were picked at random.", f"{len(random):,}")
+    rest = f"{train / (train + valid):.9f}/{valid / (train + valid):.9f}/0"
+    return split_rows(bench, np.setdiff1d(np.arange(count), tested), rest) | {"test": tested}
 
 
 def _unscored(examples: Examples, scored: np.ndarray) -> list[Any]:

@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 
@@ -79,7 +78,8 @@ def test_the_command_takes_its_token_from_the_environment_and_logs_no_text(model
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with subprocess.Popen(command, env=os.environ | {"TEXTKLAS_TOKEN": "t"}, **pipes) as process:
         try:
-            address = re.search(r"http://127.0.0.1:\d+", process.stdout.readline())[0]
+            # On a first run, a note about compiling comes before the address.
+            address = next(line for line in process.stdout if "http://" in line).split()[2]
             with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
                 assert status(client) == 401
                 client.headers["authorization"] = "Bearer t"

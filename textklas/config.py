@@ -43,6 +43,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     patterns: tuple[str | tuple[str, str], ...] = ()
     sentences: bool = False
     normalise_unicode: bool = True
+    unmask: bool = False
     lowercase: bool = True
     remove_links: bool = True
     remove_handles: bool = True

@@ -10,6 +10,7 @@ from textklas.parts import Parts
 # A saved model never takes a value from today's defaults, which may change.
 LATER_SETTINGS: dict[str, Any] = {
     "roots": "sastrawi",
+    "unmask": False,
     "knowledge": False,
     "knowledge_weight": 0.0,
     "start_weight": 0.0,

@@ -1,11 +1,13 @@
 """What each Unicode character is, and what it is rewritten to, as tables for the kernels."""
 
+import re
 import unicodedata
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from textklas.files import PACKAGE
 from textklas.parts import checked
 
 CODE_POINTS = 0x110000
@@ -25,6 +27,7 @@ _KINDS = {
 _LOOK_ALIKES = str.maketrans(
     "‘’ʼ`´“”„‐‑İıᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡʏᴢ", "'''''\"\"\"--Iiabcdefghijklmnopqrstuvwyz"
 )
+_ENCLOSED_LETTER = re.compile(r"(?:CIRCLED|SQUARED|PARENTHESIZED|REGIONAL) .*LETTER ([A-Z])$")
 
 
 class Alphabet(NamedTuple):
@@ -37,7 +40,7 @@ class Alphabet(NamedTuple):
 
 
 @cache
-def build_alphabet(normalise: bool, lowercase: bool) -> Alphabet:
+def build_alphabet(normalise: bool, lowercase: bool, unmask: bool = False) -> Alphabet:
     import regex
 
     everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
@@ -48,15 +51,40 @@ def build_alphabet(normalise: bool, lowercase: bool) -> Alphabet:
     invisible = r"[\p{Default_Ignorable_Code_Point}--\u200d--[\U000e0020-\U000e007f]]"
     dropped = set(regex.findall(invisible, everything, regex.V1)) if normalise else set()
     changing = regex.findall(r"[\p{Changes_When_Lowercased}\P{NFKC_QC=Y}]", everything)
+    unmasked = _unmasked(everything) if unmask else {}
     rewrites = []
-    for character in sorted({*changing, *dropped, *map(chr, _LOOK_ALIKES)}):
+    for character in sorted({*changing, *dropped, *unmasked, *map(chr, _LOOK_ALIKES)}):
         code = ord(character)
         new = "" if character in dropped else _rewrite(character, normalise, lowercase)
+        if character in unmasked:
+            new = _rewrite(unmasked[character], normalise, lowercase)
         fits = len(new.encode()) <= len(character.encode()) and " " not in new
-        if new != character and fits and kinds[code] not in (SPACE, EMOJI):
+        is_text = kinds[code] not in (SPACE, EMOJI) or character in unmasked
+        if new != character and fits and is_text:
             rewrites.append((code, int.from_bytes(new.encode(), "little")))
             kinds[code] |= REWRITTEN
     return Alphabet(kinds, np.array(rewrites, np.int64).reshape(-1, 2))
+
+
+def _unmasked(everything: str) -> dict[str, str]:
+    """Return the plain letter or digit that each character can pass for. Marks pass for nothing."""
+    import regex
+
+    table = (PACKAGE / "text/data/look-alikes.tsv").read_text(encoding="utf-8")
+    plain = {twin: line[0] for line in table.splitlines() for twin in line[2:]}
+    plain |= dict.fromkeys(
+        regex.findall(r"[\p{M}\u200d\u119e\u11a2\U000e0020-\U000e007f]", everything), ""
+    )
+    for character in regex.findall(r"[\p{No}\p{So}]", everything):
+        if letter := _ENCLOSED_LETTER.search(unicodedata.name(character, "")):
+            plain[character] = letter[1]
+        elif (digit := unicodedata.digit(character, None)) is not None:
+            plain[character] = str(digit)
+    for character in regex.findall(r"[\p{L}&&\P{NFKD_QC=Y}]", everything, regex.V1):
+        bare = "".join(plain.get(part, part) for part in unicodedata.normalize("NFKD", character))
+        if bare.isascii() and bare.isalpha():
+            plain.setdefault(character, bare)
+    return plain
 
 
 def _rewrite(character: str, normalise: bool, lowercase: bool) -> str:

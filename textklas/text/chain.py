@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from copy import copy
 from typing import Self
 
+import numpy as np
+
 from textklas.compiled.strings import Strings
 from textklas.config import Config
 from textklas.parts import Parts, nested, under
 from textklas.text import spelling
 from textklas.text.alphabet import Alphabet, build_alphabet, check_alphabet
-from textklas.text.cleaning import build_cleaner
+from textklas.text.cleaning import build_cleaner, clean
+from textklas.text.disguises import GROWTH, unmask
 from textklas.text.edits import Edits, replaced
 from textklas.text.lists import default_lists, listed_words, slang_table
 from textklas.text.patterns import compile_pattern
@@ -35,7 +38,9 @@ class Chain:
     ) -> None:
         self.config, self.version = config, version
         self.lists = lists or default_lists(config)
-        self.alphabet = alphabet or build_alphabet(config.normalise_unicode, config.lowercase)
+        self.alphabet = alphabet or build_alphabet(
+            config.normalise_unicode, config.lowercase, config.unmask
+        )
         self.cleaner = build_cleaner(self.alphabet, config)
         self.patterns = list(map(compile_pattern, config.patterns))
         added, removed = ([w.lower() for w in ws] for ws in (config.add_roots, config.remove_roots))
@@ -85,3 +90,15 @@ class Chain:
         if self.config.sentences:
             texts = replaced(texts, sentence_splitter(self.lists["abbreviations"]).marks, trail)
         return texts
+
+    def room_for_origins(self, prepared: Strings) -> np.ndarray:
+        size = len(prepared.data) + len(prepared.offsets)
+        return np.empty(size * (GROWTH if self.config.unmask else 1), np.int64)
+
+    def clean(self, prepared: Strings, origins: np.ndarray | None = None) -> Strings:
+        """Return the texts as the scanner reads them. `origins` gets where each byte came from."""
+        if not self.config.unmask:
+            return clean(self.cleaner, prepared, origins)
+        origins = self.room_for_origins(prepared) if origins is None else origins
+        cleaned = clean(self.cleaner, prepared, origins)
+        return unmask(self.alphabet.kinds, self.stems, self.listed, prepared, cleaned, origins)

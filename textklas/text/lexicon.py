@@ -10,7 +10,6 @@ from textklas.compiled.strings import Strings, pack, unpack
 from textklas.config import Config
 from textklas.text import spelling
 from textklas.text.chain import Chain
-from textklas.text.cleaning import clean
 from textklas.text.edits import Edits
 from textklas.text.places import Places, find_places
 from textklas.text.scanner import Ragged, add_new_words, scan
@@ -68,7 +67,7 @@ class Lexicon:
 
     def scan(self, prepared: Strings, origins: np.ndarray | None = None) -> Ragged:
         """Return the word ids of texts that `Chain.prepare` returned."""
-        cleaned = clean(self.chain.cleaner, prepared, origins)
+        cleaned = self.chain.clean(prepared, origins)
         size = len(cleaned.data)
         if self._notes.shape[1] < size:
             self._notes = np.empty((2, 2 * size), np.int64)
@@ -97,7 +96,7 @@ class Lexicon:
         """Like `read`, and also say where each token stood in its text, and in which case."""
         trail: list[Edits] = []
         prepared = self.chain.prepare(texts, trail)
-        origins = np.empty(len(prepared.data) + len(prepared.offsets), np.int64)
+        origins = self.chain.room_for_origins(prepared)
         found = self.scan(prepared, origins)
         sources = np.empty(found.offsets[-1] * self.chain.longest_meaning, np.int64)
         tokens = self.tokens(found, self.chain.config, sources)

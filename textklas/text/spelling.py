@@ -128,10 +128,10 @@ def _unstretch(
     """Shorten `bagusss` in place, to a known word if there is one."""
     stretch, trial, root = _stretch(word, size), scratch[1], scratch[2]
     # A doubled last letter may be right (`fitness`); three in a row never are.
-    if stretch == 0 or (stretch == 2 and _is_known(stems, words, word, size, root)):
+    if stretch == 0 or (stretch == 2 and is_known(stems, words, word, size, root)):
         return size
     for way in range(len(_SHORTENINGS)):
-        if _is_known(stems, words, trial, _shorten(word, size, way, trial), root):
+        if is_known(stems, words, trial, _shorten(word, size, way, trial), root):
             return _shorten(word, size, way, word)
     return size if stretch == 2 else _shorten(word, size, 0, word)
 
@@ -161,7 +161,7 @@ def _shorten(word: np.ndarray, size: int, way: int, out: np.ndarray) -> int:
 
 
 @inner
-def _is_known(
+def is_known(
     stems: StemTables, words: Words, word: np.ndarray, size: int, root: np.ndarray
 ) -> bool:
     listed = 0 <= find(Index(words.keys, words.slots), key_of(word, 0, size)) < words.counts[LISTED]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from textklas.compiled.strings import Strings, unpack
 from textklas.text.chain import Chain
-from textklas.text.cleaning import SENTENCE_END, WORD_BREAK, clean
+from textklas.text.cleaning import SENTENCE_END, WORD_BREAK
 from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.scanned import spell_out
@@ -48,7 +48,7 @@ class Tokeniser:
         breaks = str.maketrans({SENTENCE_END: " ", WORD_BREAK: " "})
         whole, cleaned = (
             [" ".join(row.translate(breaks).split()) for row in unpack(rows)]
-            for rows in (prepared, clean(self.chain.cleaner, prepared))
+            for rows in (prepared, self.chain.clean(prepared))
         )
         return {
             "sentences": ["\n".join(self.chain.sentences(row)) for row in whole],

@@ -15,7 +15,8 @@ from textklas.parts import Parts
 # What the earlier model needs of the tokens to score them as it did. Its `ignored_words` stay
 # behind: it has no weights for them, and the user's rows may have a use for them.
 _INHERITED = (  # noqa: SIM905
-    "repair patterns sentences normalise_unicode lowercase remove_links remove_handles remove_rt "
+    "repair patterns sentences normalise_unicode unmask lowercase "
+    "remove_links remove_handles remove_rt "
     "hashtags keep_punctuation keep_numbers keep_emoji shorten_stretched merge_reduplication slang "
     "negation negation_span stopwords stemmer roots add_slang remove_slang add_stopwords "
     "remove_stopwords add_roots remove_roots protected_words count_repeats"

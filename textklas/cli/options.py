@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 ModelName = Annotated[
-    str, Argument(metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita.")
+    str, Argument(metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita, judol.")
 ]
 Data = Annotated[
     list[str],

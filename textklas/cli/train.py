@@ -7,6 +7,7 @@ from typer import Option
 
 import textklas
 from textklas.cli.display import show, show_json, show_scores
+from textklas.cli.keywords import train_on_keywords
 from textklas.cli.options import (
     ConfigName,
     Data,
@@ -38,6 +39,9 @@ def train(
     start: Annotated[
         str | None,
         Option("--from", metavar="MODEL", help="Begin with what this model knows of the labels."),
+    ] = None,
+    keywords: Annotated[
+        str | None, Option(help="A file of a few words for each class, in place of labels.")
     ] = None,
     config: ConfigName = None,
     split: Annotated[
@@ -74,7 +78,7 @@ def train(
     from textklas.data.dataset import load_dataset
     from textklas.training import run as training
 
-    inputs = [*data, *filter(None, [valid, test, config, start])]
+    inputs = [*data, *filter(None, [valid, test, config, start, keywords])]
     check_model_output(inputs, output, report, reporting.workbook)
     options = reporting.options(report, inputs)
     settings = read_settings(
@@ -82,8 +86,13 @@ def train(
     )
     if settings.get("classifier") != "transformer":
         refuse_unused("without --classifier transformer", encoder=encoder)
-    earlier = textklas.load(start) if start else None
     source = reading.source(data)
+    if keywords:
+        unused = {"from": start, "split": split, "valid": valid, "folds": folds, "refit": refit}
+        refuse_unused("with --keywords", report=bool(options), **unused)
+        train_on_keywords(source, keywords, settings, test, seed, output, text or [], as_json)
+        return
+    earlier = textklas.load(start) if start else None
     dataset = load_dataset(source)
     given = {part: source.of(path) for part, path in (("valid", valid), ("test", test)) if path}
     if not (given or split):

@@ -11,8 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import ConfigSource
 from textklas.data.examples import Examples
+from textklas.errors import ConfigError
 from textklas.estimators.settings import Configurable
 from textklas.model.model import Model, as_model
+from textklas.text.matching import WordGroups
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import fit_model
 
@@ -27,8 +29,9 @@ class TextClassifier(ClassifierMixin, Configurable):
 
     `config` is a TOML file, the name of a shipped config, or a dict of settings. Any setting may
     also be given by itself, as in `TextClassifier("knn", k=5)`, and then overrides it. `start` is
-    a model, or its name or file, to begin from. Tuning and calibration use cross-validation inside
-    the training texts. The result is `model_`.
+    a model, or its name or file, to begin from. `keywords` gives a few words for each class, as a
+    dict or a file, in place of labels. Tuning and calibration use cross-validation inside the
+    training texts. The result is `model_`.
     """
 
     def __init__(
@@ -37,24 +40,25 @@ class TextClassifier(ClassifierMixin, Configurable):
         *,
         config: ConfigSource = None,
         start: Model | str | Path | None = None,
+        keywords: WordGroups | str | Path | None = None,
         seed: int = 0,
         **settings: Any,
     ) -> None:
         self._keep({"classifier": classifier, **settings})
-        self.config, self.start, self.seed = config, start, seed
+        self.config, self.start, self.keywords, self.seed = config, start, keywords, seed
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
-    def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
-        """`y` has a label for each text; or a list of labels, or a row of 0/1, for each."""
-        settings, examples = self._settings(), Examples.of(X, y)
-        if sample_weight is not None:
-            examples = examples.weighted(sample_weight)
-        start = None if self.start is None else as_model(self.start)
-        self.model_ = fit_model(examples.respelled(), settings, self.seed, start)
+    def fit(self, X: Iterable[str], y: Any = None, sample_weight: Any = None) -> Self:
+        """`y` has a label for each text; or a list of labels, or a row of 0/1, for each.
+
+        With `keywords`, leave it out, or give None for each text that has no label.
+        """
+        fit = self._fit_labels if self.keywords is None else self._fit_keywords
+        self.model_ = fit(X, y, sample_weight)
         self.classes_ = self.model_.classes_
         return self
 
@@ -82,6 +86,24 @@ class TextClassifier(ClassifierMixin, Configurable):
 
     def save(self, path: str | Path) -> None:
         self._model().save(path)
+
+    def _fit_labels(self, texts: Iterable[str], labels: Any, weights: Any) -> Model:
+        settings, examples = self._settings(), Examples.of(texts, labels)
+        examples = examples if weights is None else examples.weighted(weights)
+        start = None if self.start is None else as_model(self.start)
+        return fit_model(examples.respelled(), settings, self.seed, start)
+
+    def _fit_keywords(self, texts: Iterable[str], labels: Any, weights: Any) -> Model:
+        from textklas.data.partly_labelled import PartlyLabelled
+        from textklas.training.keywords import fit_keywords
+        from textklas.wordlists import read_word_groups
+
+        if self.start is not None or weights is not None:
+            raise ConfigError("keywords go with neither start nor sample_weight. Leave those out.")
+        words: Any = self.keywords
+        words = read_word_groups(words) if isinstance(words, str | Path) else words
+        data = PartlyLabelled.of(texts, labels)
+        return fit_keywords(data.texts, words, self._settings(), self.seed, data.labelled)
 
     def _evaluation(self, texts: Iterable[str], labels: Any) -> Evaluation:
         model, examples = self._model(), Examples.of(texts, labels)

@@ -18,6 +18,7 @@ from textklas.text.tokens import NEGATED, WORD_SHIFT, distinct_forms
 from textklas.text.words import STEM, Words
 
 KNOWLEDGE_FILE = PACKAGE / "bundled" / "knowledge.npz"
+FEELINGS = 12  # The last so many numbers of a vector are sentiments and emotions.
 # An unknown word counts as its stem or, less surely, as the longest known word that it starts with.
 _STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING = 0.8, 0.5, 5
 _TOKENS_AT_ONCE = 4096

@@ -50,6 +50,12 @@ def repeat_groups_of_batches(chain: Chain, batches: Iterable[Any]) -> np.ndarray
     return groups
 
 
+def rows_unlike(chain: Chain, texts: list[str], others: list[str]) -> np.ndarray:
+    """Return the positions of the `texts` that repeat none of `others`."""
+    own, theirs = np.split(repeat_groups(chain, texts + others), [len(texts)])
+    return np.flatnonzero(~np.isin(own, theirs))
+
+
 def count_repeats(groups: np.ndarray) -> int:
     """Return how many texts repeat an earlier one."""
     worded = np.sort(groups[groups != NO_WORDS])

@@ -12,7 +12,7 @@ from textklas.data.examples import Examples, join_examples
 from textklas.errors import DataError
 from textklas.model.model import Model
 from textklas.progress import progress
-from textklas.text.repeats import repeat_groups
+from textklas.text.repeats import repeat_groups, rows_unlike
 from textklas.training.evaluation import evaluate
 from textklas.training.fitting import fit_model
 from textklas.training.splits import positions
@@ -72,8 +72,7 @@ def distil(
         )
 
     def without(examples: Examples, others: Examples) -> Examples:
-        own, other = np.split(keys(examples.texts + others.texts), [len(examples)])
-        return examples.take(np.flatnonzero(~np.isin(own, other)))
+        return examples.take(rows_unlike(teacher.chain, examples.texts, others.texts))
 
     lessons, plain = [without(taught, test)], {}
     if labelled:

@@ -35,7 +35,20 @@ _WORD_LISTS = (
 class Config(msgspec.Struct, frozen=True, kw_only=True):
     """Every setting, as docs/config.md describes them. A classifier may change these defaults."""
 
-    classifier: Literal["linear", "nb", "knn", "svm", "logreg", "tree", "transformer"] = "linear"
+    classifier: Literal[
+        "linear",
+        "nb",
+        "knn",
+        "svm",
+        "logreg",
+        "tree",
+        "id3",
+        "c45",
+        "forest",
+        "bagging",
+        "boosting",
+        "transformer",
+    ] = "linear"
     tune: bool = True
     calibrate: bool = True
 
@@ -82,16 +95,28 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     max_features: Count = 400_000
     knowledge: bool = False
     embeddings: str = ""
+    selection: Literal["none", "chi2", "information_gain"] = "none"
+    selected_features: Count = 1_000
 
     balance: bool = True
+    resampling: Literal["none", "smote", "oversample", "undersample"] = "none"
     C: Positive = 0.3
     knowledge_weight: Share = 0.6
     start_weight: Share = 0.3
+    kernel: Literal["linear", "rbf", "poly"] = "linear"
+    gamma: Annotated[float, Meta(ge=0, le=1e3)] = 0.0
+    degree: Length = 3
+    coef0: Annotated[float, Meta(ge=0, le=1e3)] = 0.0
+    nb_variant: Literal["multinomial", "complement", "bernoulli", "gaussian"] = "multinomial"
     alpha: Positive = 1.0
     k: Count = 15
     metric: Literal["cosine", "euclidean", "manhattan"] = "cosine"
     votes: Literal["weighted", "plain"] = "weighted"
     pruning: Annotated[float, Meta(ge=0)] = 0.0
+    pruning_confidence: Annotated[float, Meta(ge=0, le=0.5)] = 0.25
+    max_depth: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    min_leaf: Annotated[int, Meta(ge=1, le=10**9)] = 1
+    trees: Annotated[int, Meta(ge=1, le=10_000)] = 100
     encoder: str = "indobenchmark/indobert-base-p1"
     epochs: Annotated[int, Meta(ge=0)] = 0
     learning_rate: Positive = 3e-5
@@ -109,6 +134,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
 FITTING_SETTINGS = frozenset(
     "classifier tune calibrate features idf norm sublinear_tf min_df max_features knowledge "  # noqa: SIM905
     "balance C knowledge_weight start_weight alpha k metric votes pruning "
+    "selection selected_features resampling kernel gamma degree coef0 nb_variant "
+    "pruning_confidence max_depth min_leaf trees "
     "encoder epochs learning_rate max_tokens".split()
 )
 AFTER_SCAN_SETTINGS = FITTING_SETTINGS.union(

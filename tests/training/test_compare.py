@@ -60,7 +60,7 @@ def test_noise_is_judged_by_the_corrected_t_test(mean, noise):
         ({"folds": 1}, "--folds must be from 2"),
         ({"folds": 90}, "too few distinct texts for 90 folds"),
         ({"splits": ["100"]}, "leaves no test rows"),
-        ({"classifiers": ["forest"]}, "Choose from: linear"),
+        ({"classifiers": ["jungle"]}, "Choose from: linear"),
     ],
 )
 def test_impossible_comparison_is_refused(topics, options, message):

@@ -4,7 +4,7 @@ from scipy.special import softmax
 
 from textklas import TextClassifier
 from textklas.classifiers import classifier_type
-from textklas.config import read_settings
+from textklas.config import make_config, read_settings
 from textklas.data.examples import Examples
 from textklas.tasks import OneLabel, SeveralLabels
 from textklas.training.run import train
@@ -12,7 +12,11 @@ from textklas.training.run import train
 
 def searched(name):
     """Without a model to start from, its weight is not searched."""
-    return [key for key in classifier_type(name).search if key != "start_weight"]
+    return [
+        key
+        for key in classifier_type(make_config({"classifier": name})).search
+        if key != "start_weight"
+    ]
 
 
 @pytest.fixture(scope="module")

@@ -16,35 +16,62 @@ CLASSIFIERS = {
     "knn": "knn.Neighbours",
     "svm": "stock.SupportVectors",
     "logreg": "stock.LogisticRegression",
-    "tree": "tree.Tree",
+    "tree": "tree.Cart",
+    "id3": "quinlan.Id3",
+    "c45": "quinlan.C45",
+    "forest": "tree.Forest",
+    "bagging": "tree.Bagging",
+    "boosting": "tree.Boosting",
     "transformer": "transformer.Transformer",
 }
+# The variants that have a class of their own, and the setting that chooses among a classifier's.
+VARIANTS = {
+    "rbf": "kernels.KernelMachine",
+    "poly": "kernels.KernelMachine",
+    "complement": "bayes.ComplementBayes",
+    "bernoulli": "bayes.BernoulliBayes",
+    "gaussian": "bayes.GaussianBayes",
+}
+_CHOOSERS = {"svm": "kernel", "nb": "nb_variant"}
 
 
-def classifier_type(name: str) -> "type[Classifier]":
-    module, _, attribute = CLASSIFIERS[name].partition(".")
+def variant_name(config: Config) -> str:
+    """Return the key in `VARIANTS` that the config chooses, or else its classifier."""
+    chosen = getattr(config, _CHOOSERS.get(config.classifier, "classifier"))
+    return chosen if chosen in VARIANTS else config.classifier
+
+
+def classifier_type(config: Config) -> "type[Classifier]":
+    path = (CLASSIFIERS | VARIANTS)[variant_name(config)]
+    module, _, attribute = path.partition(".")
     return getattr(import_module(f"{__name__}.{module}"), attribute)
 
 
 def resolve_config(settings: Settings) -> Config:
     """Fill in what the user left open with the chosen classifier's defaults."""
     asked = make_config(settings)
-    kind = classifier_type(asked.classifier)
+    kind = classifier_type(asked)
     for block in BLOCKS:
         if getattr(asked, block, False):
             require_block(asked.classifier, block)
+    if asked.classifier == "transformer" and {asked.selection, asked.resampling} != {"none"}:
+        raise ConfigError("A transformer has no features to select or resample. Leave those out.")
     for_embeddings = kind.embedding_defaults if asked.embeddings else {}
     return make_config({**kind.defaults, **for_embeddings, **settings})
 
 
 def require_block(classifier: str, block: str) -> None:
     """Stop, naming those that can, unless `classifier` can read the feature block."""
-    if block not in classifier_type(classifier).blocks:
-        able = [n for n in CLASSIFIERS if n != "transformer" and block in classifier_type(n).blocks]
+
+    def can(name: str) -> bool:
+        return block in classifier_type(make_config({"classifier": name})).blocks
+
+    if not can(classifier):
+        able = [name for name in CLASSIFIERS if name != "transformer" and can(name)]
         raise ConfigError(f"{classifier} cannot use {block}. Use one of: {', '.join(able)}.")
 
 
 def block_names(config: Config) -> list[str]:
     """Return the classifier's own block, and those that a setting of their name turns on."""
-    own, *optional = classifier_type(config.classifier).blocks
+    own, *optional = classifier_type(config).blocks
     return [own, *(name for name in optional if getattr(config, name, False))]

@@ -1,7 +1,7 @@
 """What every classifier provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -22,6 +22,7 @@ class Problem:
 
     The rows come in an order that depends on their content alone, and `numbers` gives each one's
     place as the user had them. A classifier that `stops_early` also gets `held_out` rows.
+    If the last columns are a table's own, `categories` says how many each has, or 0 for a number.
     """
 
     blocks: Mapping[str, Any]
@@ -31,6 +32,7 @@ class Problem:
     numbers: np.ndarray
     seed: int = 0
     held_out: tuple[Any, np.ndarray] | None = None
+    categories: Sequence[int] = ()
 
     @cached_property
     def inputs(self) -> Any:
@@ -131,3 +133,17 @@ class Hyperplanes(Classifier):
 def stack_hyperplanes(planes: list[tuple[np.ndarray, float]], dtype: type = np.float32) -> Parts:
     weights, bias = zip(*planes, strict=True)
     return {"weights": np.column_stack(weights).astype(dtype), "bias": np.array(bias)}
+
+
+def row_parts(matrix: Any) -> Parts:
+    """Return the parts of a classifier that keeps training rows, as a CSR matrix."""
+    return {"values": matrix.data, "columns": matrix.indices, "offsets": matrix.indptr}
+
+
+def checked_rows(parts: Parts, rows: int, features: int) -> Any:
+    from scipy import sparse
+
+    values = checked(parts["values"], np.floating, None)
+    matrix = sparse.csr_array((values, parts["columns"], parts["offsets"]), (rows, features))
+    matrix.check_format(full_check=True)
+    return matrix

@@ -1,10 +1,11 @@
-"""Multinomial Naive Bayes with Laplace smoothing."""
+"""Naive Bayes: multinomial, complement, Bernoulli and Gaussian, as scikit-learn defines them."""
 
-from typing import ClassVar
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
 
-from textklas.classifiers.base import Hyperplanes, Problem
+from textklas.classifiers.base import Classifier, Hyperplanes, Layout, Problem
 from textklas.config import Config, Settings
 from textklas.parts import Parts, checked
 
@@ -61,3 +62,86 @@ class NaiveBayes(Hyperplanes):
         counts, sizes = self.balanced(counts, sizes)
         smoothed, sizes = counts + self.config.alpha, np.maximum(sizes, 1e-9)
         return np.log(smoothed / smoothed.sum(0)), np.log(sizes / sizes.sum(-1, keepdims=True))
+
+
+class ComplementBayes(NaiveBayes):
+    """Prefers the class whose complement fits a text worst (Rennie et al., 2003). No priors."""
+
+    def _logs(self, counts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        counts, _ = self.balanced(counts, sizes)
+        others = counts.sum(-1, keepdims=True) - counts + self.config.alpha
+        return -np.log(others / others.sum(0)), np.where(sizes > 0, 0.0, -1e3)
+
+
+class _EveryFeatureBayes(Classifier):
+    """A variant in which absent features count too.
+
+    Its log-likelihood is a weighted sum of the `terms` of a row, and its parts are their `sums` in
+    each class, and the `sizes`. A multi-label model has a class for each label and for its absence.
+    """
+
+    blocks = NaiveBayes.blocks
+    defaults: ClassVar[Settings] = NaiveBayes.defaults
+    scoring_settings = NaiveBayes.scoring_settings
+
+    def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
+        super().__init__(config, parts, layout)
+        sizes = checked(parts["sizes"], np.float64, layout.classes * (2 - self.task.exclusive))
+        sums = checked(parts["sums"], np.float64, None, layout.features, len(sizes))
+        self.weights, bias = self.likelihoods(sums, np.maximum(sizes, 1e-9))
+        priors = np.minimum(sizes, 1e-9) if config.balance else sizes
+        self.bias = bias + np.log(np.maximum(priors / priors.sum(), 1e-300))
+
+    @staticmethod
+    @abstractmethod
+    def terms(inputs: Any) -> list[Any]: ...
+
+    @abstractmethod
+    def likelihoods(self, sums: np.ndarray, sizes: np.ndarray) -> tuple[list[Any], np.ndarray]:
+        """Return the weights of each term, and the log-likelihood of a row of zeros."""
+
+    @classmethod
+    def learn(cls, problem: Problem, config: Config) -> Parts:
+        flags = problem.targets
+        flags = flags if problem.task.exclusive else np.hstack([flags, ~flags])
+        masses = flags * problem.weights[:, None]
+        sums = np.array([term.T @ masses for term in cls.terms(problem.inputs)])
+        return {"sums": sums, "sizes": masses.sum(0)}
+
+    def scores(self, inputs: Any) -> np.ndarray:
+        pairs = zip(self.terms(inputs), self.weights, strict=True)
+        logs = sum((term @ weights for term, weights in pairs), self.bias)
+        return logs if self.task.exclusive else np.subtract(*np.hsplit(logs, 2))
+
+
+class BernoulliBayes(_EveryFeatureBayes):
+    """Each feature is present or absent, with the chance (texts with it + α) / (texts + 2α)."""
+
+    defaults: ClassVar[Settings] = NaiveBayes.defaults | {"features": "onehot"}
+    search: ClassVar = NaiveBayes.search
+
+    @staticmethod
+    def terms(inputs: Any) -> list[Any]:
+        return [inputs > 0]
+
+    def likelihoods(self, sums: np.ndarray, sizes: np.ndarray) -> tuple[list[Any], np.ndarray]:
+        alpha = self.config.alpha * (sizes / sizes.mean() if self.config.balance else 1)
+        chances = (sums[0] + alpha) / (sizes + 2 * alpha)
+        return [np.log(chances) - np.log1p(-chances)], np.log1p(-chances).sum(0)
+
+
+class GaussianBayes(_EveryFeatureBayes):
+    """Each feature is normal in each class. Expanding (x - mean)² keeps the matrix sparse."""
+
+    search: ClassVar = {"balance": (True, False)}
+
+    @staticmethod
+    def terms(inputs: Any) -> list[Any]:
+        return [exact := inputs.astype(np.float64), exact.power(2)]
+
+    def likelihoods(self, sums: np.ndarray, sizes: np.ndarray) -> tuple[list[Any], np.ndarray]:
+        (means, squares), overall = sums / sizes, sums.sum(2) / sizes.sum()
+        smoothing = 1e-9 * max((overall[1] - overall[0] ** 2).max(), 1e-9)
+        variances = np.maximum(squares - means**2, 0) + smoothing
+        at_zero = -0.5 * (np.log(2 * np.pi * variances) + means**2 / variances).sum(0)
+        return [means / variances, -0.5 / variances], at_zero

@@ -5,7 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from textklas.classifiers.base import EMBEDDINGS_ALONE, Classifier, Layout, Problem
+from textklas.classifiers.base import (
+    EMBEDDINGS_ALONE,
+    Classifier,
+    Layout,
+    Problem,
+    checked_rows,
+    row_parts,
+)
 from textklas.classifiers.search import InvertedIndex
 from textklas.config import Config, Settings
 from textklas.parts import Parts, checked
@@ -43,10 +50,7 @@ class Neighbours(Classifier):
         self.targets = checked(parts["targets"], np.bool_, None, layout.classes)
         self.weights = checked(parts["weights"], np.floating, len(self.targets))
         checked(parts["rows"], np.integer, len(self.targets))
-        values = checked(parts["values"], np.floating, None)
-        shape = len(self.targets), layout.features
-        self.matrix = sparse.csr_array((values, parts["columns"], parts["offsets"]), shape)
-        self.matrix.check_format(full_check=True)
+        self.matrix = checked_rows(parts, len(self.targets), layout.features)
         self.index = InvertedIndex(self.matrix, config.metric, parts["must_overlap"].item())
         self._flags = self.targets.astype(np.float64)
         self._priors = self._flags.mean(0)
@@ -54,10 +58,7 @@ class Neighbours(Classifier):
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
-        return {
-            "values": problem.inputs.data,
-            "columns": problem.inputs.indices,
-            "offsets": problem.inputs.indptr,
+        return row_parts(problem.inputs) | {
             "targets": problem.targets,
             "weights": problem.weights,
             "rows": problem.numbers,

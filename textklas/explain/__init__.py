@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from textklas.classifiers import variant_name
 from textklas.explain import bayes, linear, neighbours, omission, tree
 from textklas.explain.case import Case, Reasons
 from textklas.explain.explanation import Explanation, ReasonTable, Word
@@ -15,7 +16,8 @@ _METHODS: dict[str, Callable[[Case], Reasons]] = {
     "logreg": linear.reasons,
     "nb": bayes.reasons,
     "knn": neighbours.reasons,
-    "tree": tree.reasons,
+    "complement": linear.reasons,
+    **dict.fromkeys(("tree", "id3", "c45"), tree.reasons),
 }
 _NO_TOKENS = ReasonTable("No tokens", notes=["Nothing is left of this text after preprocessing."])
 
@@ -27,7 +29,7 @@ def explain(case: Case) -> Explanation:
         reasons = Reasons(case.no_shares(), {}, [_NO_TOKENS])
         label = confidence = None
     else:
-        reasons = _METHODS.get(classifier, omission.reasons)(case)
+        reasons = _METHODS.get(variant_name(case.config), omission.reasons)(case)
         label, confidence = case.classes[case.shown[0]], case.confidence
     known, best = (
         case.no_shares() if reasons.knowledge is None else reasons.knowledge,

@@ -60,4 +60,6 @@ def _notes(case: Case) -> list[str]:
         rule = "A nearer neighbour has a larger vote, and so has one from a smaller class."
     else:
         rule = "A nearer neighbour has a larger vote."
+    if config.resampling == "smote":
+        rule += " Row 0 stands for a row that SMOTE made."
     return [rule, *case.calibration_notes("the vote")]

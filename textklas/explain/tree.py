@@ -1,60 +1,70 @@
 """A decision tree's path from its root to the text's leaf."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from textklas.classifiers.rules import Rules, describer
 from textklas.compiled.strings import pack
 from textklas.explain.case import Case, Reasons
-from textklas.features.origins import Origins
 from textklas.text.lexicon import Lexicon
 from textklas.text.tokens import NEGATED
 
 
 def reasons(case: Case) -> Reasons:
-    parts = case.classifier.parts
-    nodes = [int(at[0]) for at in case.classifier.descend(case.matrix)]
-    columns, common = parts["features"][nodes[:-1]], _common_features(case)
+    attribute = describer(case.blocks, _namer(case))
+    rules = Rules(case.classifier, attribute, case.classes)
+    tree, nodes = rules.nodes, rules.nodes.path(case.matrix.toarray()[0])
     path: list[dict[str, Any]] = [
         {
-            "rows": int(parts["sizes"][node]),
-            "entropy": float(parts["entropies"][node]),
-            "shares": case.by_class(parts["shares"][node]),
+            "rows": round(size, 2) if (size := tree.sizes[node].item()) % 1 else int(size),
+            "entropy": float(tree.entropies[node]),
+            "shares": case.by_class(tree.shares[node]),
         }
         for node in nodes
     ]
-    for step, (node, child), column in zip(path, pairwise(nodes), columns, strict=False):
-        step["feature"] = case.origins.name(column) or common.name(column)
-        step["threshold"] = float(parts["thresholds"][node])
-        step["above"] = bool(child == parts["children"][node, 1])
+    questions = []
+    for step, (node, child) in zip(path, pairwise(nodes), strict=False):
+        name, categories, answers = attribute(tree.features[node])
+        step |= {"feature": name, "condition": rules.condition(node, child)}
+        if categories:
+            questions.append([f"{name}?", categories[child - tree.firsts[node]]])
+            continue
+        step |= {
+            "threshold": float(tree.thresholds[node]),
+            "above": bool(child > tree.firsts[node]),
+        }
+        asked = rules.condition(node, tree.firsts[node] + 1)
+        asked = f"has {asked}" if answers and asked.startswith('"') else asked
+        questions.append([f"{asked}?", "yes" if step["above"] else "no"])
+    if tree.children(nodes[-1]):
+        name = attribute(tree.features[nodes[-1]]).name
+        questions.append([f"{name}?", "unknown, so every branch is followed"])
+    else:
+        questions.append(["(leaf)", ""])
     # A word is credited with how far the questions about it moved each class's share.
-    asked, which = np.unique(columns, return_inverse=True)
-    moves = np.zeros((len(asked), len(case.classes)))
-    np.add.at(moves, which, np.diff(parts["shares"][nodes], axis=0))
+    features, which = np.unique(tree.features[nodes[:-1]], return_inverse=True)
+    moves = np.zeros((len(features), len(case.classes)))
+    np.add.at(moves, which, np.diff(tree.shares[nodes], axis=0))
+    of_words = features < case.blocks["ngrams"].width
+    shares = case.word_shares(case.origins.spread(features[of_words], moves[of_words]))
     rows = [
-        ([*_question(case, step), step["rows"], step["entropy"]], parts["shares"][node])
-        for step, node in zip(path, nodes, strict=True)
+        ([*question, step["rows"], step["entropy"]], tree.shares[node])
+        for question, step, node in zip(questions, path, nodes, strict=True)
     ]
     header = ["question", "answer", "rows", "entropy"]
     section = case.table("The path through the tree", header, rows, _notes(case))
-    return Reasons(case.word_shares(case.origins.spread(asked, moves)), {"path": path}, [section])
+    return Reasons(shares, {"path": path}, [section])
 
 
-def _common_features(case: Case) -> Origins:
-    """Find the features of the model's common words, to name those that the text lacks."""
-    words, (items, offsets), _ = Lexicon(case.chain).read(pack([case.common_words]))
+def _namer(case: Case) -> Callable[[int], str]:
+    """Name a feature by the text's words, or else by the model's common ones."""
+    words, (items, offsets), *_ = Lexicon(case.chain).read(pack([case.common_words]))
     tokens = items[: offsets[-1]]
-    return case.blocks["ngrams"].origins(words, np.append(tokens & ~NEGATED, tokens | NEGATED))
-
-
-def _question(case: Case, step: dict[str, Any]) -> list[str]:
-    if "feature" not in step:
-        return ["(leaf)", ""]
-    name = f'"{step["feature"]}"' if step["feature"] else "(a feature with no stored name)"
-    onehot = case.config.features == "onehot"
-    question = f"has {name}?" if onehot else f"{name} > {step['threshold']:.4g}?"
-    return [question, "yes" if step["above"] else "no"]
+    common = case.blocks["ngrams"].origins(words, np.append(tokens & ~NEGATED, tokens | NEGATED))
+    return lambda at: case.origins.name(at) or common.name(at) or "(a feature with no stored name)"
 
 
 def _notes(case: Case) -> list[str]:

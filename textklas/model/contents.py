@@ -11,7 +11,7 @@ from textklas.classifiers.base import Classifier, Layout
 from textklas.config import Config, make_config
 from textklas.features import block_type
 from textklas.features.base import Block, columns_of
-from textklas.model.migration import LATER_SETTINGS, from_format_1
+from textklas.model.migration import LATER_SETTINGS, from_format_1, with_nodes
 from textklas.parts import Parts, checked, nested, under
 from textklas.tasks import TASKS
 from textklas.tasks.calibration import Calibration
@@ -63,14 +63,14 @@ class Contents(NamedTuple):
     def from_saved(cls, saved: dict[str, Any], parts: Parts) -> Self:
         if saved["format"] == 1:
             saved, parts = from_format_1(saved, parts)
-        header = msgspec.convert(saved, _Header)
+        header, parts = msgspec.convert(saved, _Header), with_nodes(parts)
         chain, classes = saved_chain(saved, parts), len(header.classes)
         config = chain.config
         blocks = {
             name: block_type(name)(chain, under(f"blocks/{name}/", parts)) for name in header.blocks
         }
         layout = Layout(columns_of(blocks), classes, TASKS[header.task.pop("name")](**header.task))
-        classifier = classifier_type(config.classifier)(config, under("classifier/", parts), layout)
+        classifier = classifier_type(config)(config, under("classifier/", parts), layout)
         scales, offsets = (
             checked(parts[f"task/{name}"], np.floating, classes) for name in Calibration._fields
         )

@@ -4,13 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from textklas.parts import Parts
+from textklas.classifiers.nodes import binary_tree
+from textklas.parts import Parts, nested, under
 
 # Every setting that format 1 lacks, with the value under which a model acts as if it did not exist.
 # A saved model never takes a value from today's defaults, which may change.
 LATER_SETTINGS: dict[str, Any] = {
     "roots": "sastrawi",
     "unmask": False,
+    "selection": "none",
+    "selected_features": 1_000,
+    "resampling": "none",
+    "kernel": "linear",
+    "gamma": 0.0,
+    "degree": 3,
+    "coef0": 0.0,
+    "nb_variant": "multinomial",
+    "pruning_confidence": 0.25,
+    "max_depth": 0,
+    "min_leaf": 1,
+    "trees": 100,
     "knowledge": False,
     "knowledge_weight": 0.0,
     "start_weight": 0.0,
@@ -40,3 +53,12 @@ def from_format_1(header: dict[str, Any], parts: Parts) -> tuple[dict[str, Any],
         "blocks": ["text"] if config["classifier"] == "transformer" else counted,
         "task": {"name": "several labels" if header["multilabel"] else "one label"},
     }, moved
+
+
+def with_nodes(parts: Parts) -> Parts:
+    """Bring a tree that was saved in scikit-learn's form to the form that all trees share."""
+    if "classifier/children" not in parts:
+        return parts
+    nodes = binary_tree(**under("classifier/", parts))
+    others = {name: part for name, part in parts.items() if not name.startswith("classifier/")}
+    return others | nested({"classifier": nodes._asdict()})

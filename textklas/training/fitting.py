@@ -65,7 +65,7 @@ def choose_and_fit(
     valid: np.ndarray | None = None,
 ) -> Outcome:
     """Fit on `rows`, choosing the settings not `pinned` on `valid`, or else on folds of `rows`."""
-    examples, stops_early = bench.examples, classifier_type(config.classifier).stops_early
+    examples, stops_early = bench.examples, classifier_type(config).stops_early
     config = _for_the_data(bench, config, pinned, rows)
     calibration = Calibration.none(len(examples.classes))
     if valid is not None and len(valid):
@@ -117,7 +117,7 @@ def _for_the_data(
 ) -> Config:
     examples, lengths = bench.examples, np.diff(bench.scanned(config).found.offsets)[rows]
     tokens = float(np.median(lengths)) if config.word_ngrams else 0
-    kind = classifier_type(config.classifier)
+    kind = classifier_type(config)
     defaults = kind.defaults_for(len(rows) / len(examples.classes), tokens, examples.task)
     return replace(config, **{key: value for key, value in defaults.items() if key not in pinned})
 

@@ -29,7 +29,7 @@ class Tuned(NamedTuple):
 
 def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Sequence[Fold]) -> Tuned:
     """Try the values of each setting not `pinned`, keeping a change only if it is beyond noise."""
-    kind, task = classifier_type(config.classifier), bench.examples.task
+    kind, task = classifier_type(config), bench.examples.task
     # The weight of a block that is not there has nothing to weigh.
     idle = {f"{name}_weight" for name in kind.blocks if name not in bench.block_names(config)}
     search = {

@@ -22,6 +22,8 @@ from textklas.text.chain import Chain
 from textklas.text.repeats import repeat_groups
 from textklas.text.scanned import ScannedTexts
 from textklas.training.emptiness import explain_emptiness
+from textklas.training.resampling import resampled
+from textklas.training.selection import selected
 from textklas.training.splits import Fold, deal, make_folds, positions
 
 Work = TypeVar("Work")
@@ -125,6 +127,10 @@ class Workbench:
         blocks = {
             name: self._fitter(name, config)(config, rows) for name in self.block_names(config)
         }
+        if config.selection != "none":
+            texts = self.scanned(config).tokenised(config)
+            masses = targets[rows] * self._weights[rows, None]
+            blocks["ngrams"] = selected(blocks["ngrams"], texts, config, rows, masses)
         watched = None
         if held_out is not None:
             watched = joined([b.matrix_of(held_out) for b in blocks.values()]), targets[held_out]
@@ -132,8 +138,10 @@ class Workbench:
         problem = Problem(
             matrices, targets[rows], task, self._weights[rows], numbers, self.seed, watched
         )
-        kind, columns = classifier_type(config.classifier), columns_of(plain_blocks(blocks))
+        kind, columns = classifier_type(config), columns_of(plain_blocks(blocks))
         layout = Layout(columns, targets.shape[1], task)
+        if config.resampling != "none":
+            problem = resampled(problem, config.resampling, layout)
         return Fitted(blocks, kind(config, kind.learn(problem, config), layout))
 
     def _fitter(self, name: str, config: Config) -> Fitter:
@@ -164,7 +172,7 @@ class Trial:
 
     def scores_under(self, config: Config) -> np.ndarray:
         """Return the scores for a config that differs only in the classifier's scoring settings."""
-        kind = classifier_type(config.classifier)
+        kind = classifier_type(config)
         return np.vstack(in_parallel(lambda fit: kind(config, *fit[:2]).scores(fit[2]), self._fits))
 
 

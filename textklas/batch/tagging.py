@@ -1,9 +1,13 @@
 """Tagging and preprocessing whole files."""
 
+from collections import Counter
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 
 from textklas.batch.streaming import add_columns
+from textklas.errors import ConfigError
 from textklas.model.model import Model, Tags
 from textklas.tables import Columns, InputTable, Writer
 from textklas.tables.arrays import numbers, strings
@@ -11,6 +15,9 @@ from textklas.tables.source import RowStream
 from textklas.text.repeats import repeat_groups
 from textklas.text.steps import STEP_NAMES, Tokeniser
 from textklas.text.texts import to_arrow
+
+if TYPE_CHECKING:
+    from textklas.model.about import Judge
 
 DECIMALS = 6
 
@@ -23,15 +30,38 @@ def tag_table(
     *,
     min_confidence: float = 0,
     probabilities: bool = False,
+    judge: "Judge | None" = None,
 ) -> int:
-    """Write every row with `predicted` and `confidence`, and return how many there were."""
+    """Write every row with `predicted` and `confidence`, and return how many there were.
+
+    With a `judge`, each of its things gets a column for its label, confidence and evidence.
+    """
 
     def compute(batch: pa.RecordBatch) -> list[pa.Array]:
-        return tag_columns(
-            model.tags(columns.texts(batch), min_confidence, threads=1), probabilities
-        )
+        texts = columns.texts(batch)
+        added = tag_columns(model.tags(texts, min_confidence, threads=1), probabilities)
+        return added + (_thing_columns(model, judge, texts, min_confidence) if judge else [])
 
-    return add_columns(table, model.tag_names(probabilities), compute, writer)
+    names, things = model.tag_names(probabilities), judge.names if judge else []
+    names += [f"{thing}{end}" for end in ("", "_confidence", "_evidence") for thing in things]
+    if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
+        raise ConfigError(f"Two new columns would be called {twice[0]!r}. Rename that thing.")
+    return add_columns(table, names, compute, writer)
+
+
+def _thing_columns(
+    model: Model, judge: "Judge", texts: pa.Array, min_confidence: float
+) -> list[pa.Array]:
+    verdicts = judge.verdicts(texts, threads=1)
+    places = np.full((len(judge.names), len(texts)), -1)
+    places[verdicts.things, verdicts.rows] = np.arange(len(verdicts.rows))
+    sure = numbers(verdicts.codes, verdicts.confidence >= min_confidence)
+    kinds = (
+        strings(map(str, model.classes_)).take(sure),
+        numbers(verdicts.confidence.round(DECIMALS)),
+        to_arrow(verdicts.evidence).cast(pa.string()),
+    )
+    return [values.take(numbers(at, at >= 0)) for values in kinds for at in places]
 
 
 def tag_columns(tags: Tags, probabilities: bool = False) -> list[pa.Array]:

@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,6 +25,7 @@ from textklas.cli.options import (
 from textklas.errors import ConfigError, DataError
 
 if TYPE_CHECKING:
+    from textklas.model.about import Judge
     from textklas.model.model import Model
 
 
@@ -46,6 +48,10 @@ def predict(
         int | None,
         Option(min=1, help="Write only this many distinct texts, those most worth labelling."),
     ] = None,
+    about: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Things and their words. Adds the label towards each."),
+    ] = None,
     as_json: Json = False,
     reading: Reading,
 ) -> None:
@@ -65,13 +71,19 @@ def predict(
         refuse_unused("without -o", output_separator=output_separator)
     if least_sure:
         refuse_unused(
-            "with --least-sure", min_confidence=min_confidence, probabilities=probabilities
+            "with --least-sure",
+            min_confidence=min_confidence,
+            probabilities=probabilities,
+            about=about,
         )
     if least_sure and output and output.is_file():
         raise DataError(f"{output} exists, and may hold labels of yours. Choose another name.")
     loaded = textklas.load(model)
-    if text and not output:
+    judge = loaded.judge(about) if about is not None else None
+    if text and not output and not (judge and as_json):
         show_tags(loaded, text, min_confidence, probabilities, as_json)
+        if judge:
+            _show_verdicts(loaded, judge, text, min_confidence)
         return
     from textklas.batch import tagging
     from textklas.tables import open_writer
@@ -80,7 +92,10 @@ def predict(
         tagging.table_of(text) if text else reading.source(data or ["-"], loaded).open("ignored")
     )
     with open_writer(
-        output, inputs=table.paths, json=as_json, separator=output_separator
+        output,
+        inputs=[*table.paths, *map(Path, filter(None, [about]))],
+        json=as_json,
+        separator=output_separator,
     ) as writer:
         if least_sure:
             todo = tagging.least_sure(loaded, table, columns, least_sure)
@@ -94,9 +109,22 @@ def predict(
                 writer,
                 min_confidence=min_confidence,
                 probabilities=probabilities,
+                judge=judge,
             )
     if output:
         logging.getLogger("textklas").info("Wrote %s rows to %s.", f"{rows:,}", output)
+
+
+def _show_verdicts(model: "Model", judge: "Judge", texts: list[str], least: float) -> None:
+    from textklas.compiled.strings import unpack
+
+    *arrays, evidence = judge.verdicts(texts)
+    rows = [
+        [judge.names[thing], model.classes_[code] if sure >= least else None, sure, why, texts[row]]
+        for row, thing, code, sure, why in zip(*arrays, unpack(evidence), strict=True)
+    ]
+    typer.echo()
+    show_table(["about", "predicted", "confidence", "evidence", "text"], rows)
 
 
 def show_tags(

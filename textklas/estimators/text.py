@@ -81,6 +81,9 @@ class TextClassifier(ClassifierMixin, Configurable):
     def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
         return self._model().tag(texts, min_confidence)
 
+    def about(self, texts: Iterable[str], things: WordGroups | str | Path) -> "pd.DataFrame":
+        return self._model().about(texts, things)
+
     def explain(self, text: str) -> "Explanation":
         return self._model().explain(text)
 

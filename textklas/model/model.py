@@ -13,12 +13,13 @@ from textklas.model.archive import damage_report, read_archive
 from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
 from textklas.model.stored import Stored
-from textklas.text.texts import one_text
+from textklas.text.texts import one_text, to_arrow
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from textklas.explain import Explanation
+    from textklas.model.about import Judge, Things
 
 BUNDLED = PACKAGE / "bundled"
 
@@ -106,6 +107,29 @@ class Model(Stored):
             "confidence": tags.confidence,
         }
         return pd.DataFrame(columns, texts.index if isinstance(texts, pd.Series) else None)
+
+    def about(self, texts: Iterable[str], things: "Things") -> "pd.DataFrame":
+        """Return `row`, `about`, `predicted`, `confidence` and `evidence` for each thing named.
+
+        `things` gives each name its words, as a dict or a file. `row` counts the texts from 0.
+        """
+        import pandas as pd
+
+        verdicts = (judge := self.judge(things)).verdicts(texts, self.threads)
+        columns = {
+            "row": verdicts.rows,
+            "about": pd.Series(judge.names).array.take(verdicts.things),
+            "predicted": pd.Series(self.classes_).array.take(verdicts.codes),
+            "confidence": verdicts.confidence,
+            "evidence": to_arrow(verdicts.evidence).to_pandas(),
+        }
+        return pd.DataFrame(columns)
+
+    def judge(self, things: "Things") -> "Judge":
+        """Prepare `about` once for many batches. Its `verdicts(texts)` gives plain arrays."""
+        from textklas.model.about import Judge
+
+        return Judge(self.contents, self.scorer, things)
 
     def explain(self, text: str) -> "Explanation":
         """Say why `text` gets its label. The result prints, and shows as HTML in a notebook."""

@@ -1,119 +1,134 @@
-"""Rebuild the bundled `sentimen` model. Needs the `neural` extra.
+"""Rebuild the bundled `sentimen` model, and estimate it on domains that it has not seen.
 
 usage: python corpora/build_sentimen.py CORPORA_FOLDER WORK_FOLDER
 
-Each slow stage keeps its result in WORK_FOLDER, and is skipped when that is there.
+Needs the `neural` extra. Give the WORK_FOLDER of build_knowledge.py, whose encodings it reuses.
 """
 
-import logging
-import re
 import sys
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from bundling import bundle, report
-from transformers import PreTrainedTokenizerFast
+from encoding import encode
+from labelled_rows import HERE, labelled_rows, written_rows
+from raw_texts import covering, passages
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from word_lists import tokenised
 
 import textklas
-from textklas.data.dataset import load_dataset
-from textklas.data.examples import Examples, join_examples
-from textklas.data.source import Source
-from textklas.training.distil import teach
+from textklas.data.examples import Examples
 from textklas.training.fitting import fit_model
-from textklas.training.run import train
 
-HERE = Path(__file__).parent / "sentimen"
-CLASSES = ["negatif", "netral", "positif"]
+NAMES = tomllib.loads((HERE / "sentimen/names.toml").read_text(encoding="utf-8"))
+SETTINGS = {
+    "tune": False,
+    "calibrate": False,
+    "roots": "free",
+    "ignored_words": " ".join(NAMES.values()).split(),
+    "C": 0.1,
+    "knowledge_weight": 0.3,
+    "min_df": 5,
+    "max_features": 250_000,
+}
 ENGLISH = "negative=negatif;neutral=netral;positive=positif"
-ENCODER = "FacebookAI/xlm-roberta-base"
-SETTINGS = {"tune": False, "calibrate": False, "C": 0.1, "min_df": 5, "max_features": 250_000}
+STARS = "1,2=negatif;3=unsure;4,5=positif"
+# Each public corpus: its file, columns, label map, and how much one of its rows counts.
+PUBLIC = {
+    "SmSA": ("smsa/train.tsv", "column_1", "column_2", ENGLISH, 1),
+    "PRDECT-ID": ("prdect/reviews.csv", "Customer Review", "Sentiment", ENGLISH, 0.5),
+    "pilpres": ("pilpres/tweets.csv", "tweet", "sentimen", None, 1),
+    "finance": ("finance/headlines.csv", "judul", "sentimen", None, 0.3),
+    "Shopee": ("reviews/shopee_app.csv.gz", "text", "stars", STARS, 0.5),
+}
+LEFT_OUT = ("SmSA", "pilpres", "finance", "Shopee")
+WRITTEN_WEIGHT, TAUGHT_WEIGHT, LEAST_CONFIDENCE = 2, 0.3, 0.6
+FEW, DRAWS = 16, 10
 
 
-def labelled(path: Path, label_map: str | None = None, *columns: str) -> Examples:
-    source = Source([path], columns[:1], columns[1:], label_map)
-    return load_dataset(source).examples.with_classes(CLASSES)
+def public_rows(
+    path: Path, text: str, label: str, names: str | None, weight: float
+) -> pd.DataFrame:
+    rows = textklas.read(path, text_column=text, label_column=label, label_map=names)
+    rows = pd.DataFrame({"text": rows[text], "label": rows[label], "weight": weight})
+    return rows.dropna().drop_duplicates("text").query("label != 'unsure'")
 
 
-def sample(examples: Examples, rows: int) -> Examples:
-    return examples.take(np.random.default_rng(0).permutation(len(examples))[:rows])
+def examples(rows: pd.DataFrame) -> Examples:
+    return Examples.of(rows["text"], rows["label"])
 
 
-def build_teacher(sets: dict[str, Examples], work: Path) -> textklas.Model:
-    """Fine-tune on SmSA, then for one epoch on a mix. `pilpres` stays out, to test on."""
-    first, second = work / "smsa.tkl", work / "teacher.tkl"
-    settings = {"classifier": "transformer", "encoder": ENCODER}
-    if not first.exists():
-        train(sets["smsa"], settings, valid=sets["valid"], test=sets["test"]).model.save(first)
-    if not second.exists():
-        network = textklas.load(first).scorer.classifier.network
-        network.module.save_pretrained(work / "smsa")
-        PreTrainedTokenizerFast(tokenizer_object=network.tokenizer).save_pretrained(work / "smsa")
-        mix = join_examples(
-            [sample(sets["smsa"], 2500), sample(sets["prdect"], 2000), sets["written"]]
+def fit(parts: Iterable[pd.DataFrame]) -> textklas.Model:
+    rows = pd.concat(parts)
+    return fit_model(examples(rows).weighted(rows["weight"]), SETTINGS)
+
+
+def taught_rows(own: pd.DataFrame, texts: list[str], work: Path) -> pd.DataFrame:
+    """Label raw texts by a teacher that hears both the words and an encoder's reading of them."""
+    model, vectors = fit([own]), encode(own["text"].tolist(), work)
+    reader = LogisticRegression(C=2, class_weight="balanced", max_iter=500).fit(
+        vectors, own["label"]
+    )
+    logits = 1.2 * model.decision_function(texts) + 0.4 * reader.decision_function(
+        encode(texts, work)
+    )
+    chances = model.task.probabilities(logits)
+    rows = pd.DataFrame({"text": texts, "label": model.classes_[chances.argmax(1)]})
+    return rows[chances.max(1) > LEAST_CONFIDENCE].assign(weight=TAUGHT_WEIGHT)
+
+
+def report_left_out(name: str, probe: textklas.Model, rows: pd.DataFrame) -> None:
+    """Score a model that has not seen the domain: alone, and as the start for a few of its rows."""
+
+    def f1(model: textklas.Model, scored: pd.DataFrame) -> float:
+        classes = sorted({*scored["label"]})
+        return f1_score(
+            scored["label"], model.predict(scored["text"]), labels=classes, average="macro"
         )
-        settings |= {"encoder": str(work / "smsa"), "epochs": 1, "learning_rate": 2e-5}
-        train(mix, settings, split="92/8/0").model.save(second)
-    return textklas.load(second)
 
-
-def raw_texts(corpora: Path, sets: dict[str, Examples]) -> list[str]:
-    """Tweets, headlines, and the clauses of longer texts, which pin sentiment on fewer words."""
-    tweets = textklas.read(corpora / "tweets/dated.csv.gz")["full_text"]
-    tweets = tweets.str.replace(r"https?://\S+|@\w+", "", regex=True).tolist()
-    titles = textklas.read(corpora / "berita/train.csv.gz", text_column="title")["title"].tolist()
-    whole = [*sets["smsa"].texts, *sets["prdect"].texts, *sets["written"].texts, *tweets]
-    clauses = [part for text in whole for part in re.split(r"(?<=[.,!?\n])\s+", text)]
-    clauses = sorted({clause for clause in clauses if 2 <= len(clause.split()) <= 14} - {*whole})
-    rng = np.random.default_rng(0)
-    parts = [(tweets, 12_000), (titles, 8_000), (clauses, 60_000)]
-    chosen = [texts[at] for texts, most in parts for at in rng.permutation(len(texts))[:most]]
-    return sorted({" ".join(text.split()) for text in chosen}, key=lambda text: (len(text), text))
-
-
-def taught_rows(corpora: Path, sets: dict[str, Examples], work: Path) -> Examples:
-    path = work / "taught.parquet"
-    if not path.exists():
-        teacher = build_teacher(sets, work)
-        teacher.threads = 1  # Half precision holds for the calling thread only.
-        with teacher.scorer.classifier.network.half_precision():
-            taught = teach(teacher, raw_texts(corpora, sets), min_confidence=0.6)
-        labels = np.array(CLASSES)[taught.targets.argmax(1)]
-        pd.DataFrame({"text": taught.texts, "label": labels}).to_parquet(path)
-    return labelled(path)
+    scores = []
+    for seed in range(DRAWS):
+        few = rows.groupby("label").sample(FEW, random_state=seed)
+        scores.append(
+            [
+                f1(fit_model(examples(few), {}, seed, start), rows.drop(few.index))
+                for start in (None, probe)
+            ]
+        )
+    alone, both = np.mean(scores, 0)
+    print(
+        f"{name}, left out: {f1(probe, rows):.1%}. {FEW} rows a class: {alone:.1%}. Both: {both:.1%}"
+    )
 
 
 def main(corpora: Path, work: Path) -> None:
-    work.mkdir(exist_ok=True)
-    sets = {
-        "smsa": labelled(corpora / "smsa/train.tsv", ENGLISH),
-        "valid": labelled(corpora / "smsa/valid.tsv", ENGLISH),
-        "test": labelled(corpora / "smsa/test.tsv", ENGLISH),
-        "prdect": labelled(corpora / "prdect/reviews.csv", ENGLISH, "Customer Review", "Sentiment"),
-        "pilpres": labelled(corpora / "pilpres/tweets.csv"),
-        "written": join_examples([labelled(HERE / "reviews.tsv"), labelled(HERE / "posts.tsv")]),
-    }
-    names = " ".join(tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8")).values())
-    settings = {**SETTINGS, "ignored_words": names.split()}
-    # The model-written rows count twice: they are few, and cover what the others lack.
-    parts = [sets[name] for name in ("smsa", "prdect", "written", "written")]
-    lessons = join_examples([*parts, taught_rows(corpora, sets, work)])
-    report(
-        "pilpres, left out, without taught rows",
-        fit_model(join_examples(parts), settings),
-        sets["pilpres"],
+    real = labelled_rows(corpora).assign(weight=1)
+    held_out = real[real["held_out"]]
+    own = pd.concat([real[~real["held_out"]], written_rows().assign(weight=WRITTEN_WEIGHT)])
+    public = {name: public_rows(corpora / file, *rest) for name, (file, *rest) in PUBLIC.items()}
+    short, seen = passages(corpora), {*real["text"], *pd.concat(public.values())["text"]}
+    raw = sorted({short[at] for at in covering(tokenised(short))} - seen)
+    lessons = [own, taught_rows(own, raw, work)]
+    print(f"{len(own):,} own rows, {len(lessons[1]):,} taught, {len(held_out):,} held out")
+    for name in LEFT_OUT:
+        others = [rows for other, rows in public.items() if other != name]
+        report_left_out(name, fit([*lessons, *others]), public[name])
+    model = fit([*lessons, *public.values()])
+    valid, test = (
+        public_rows(corpora / f"smsa/{part}.tsv", *PUBLIC["SmSA"][1:]) for part in ("valid", "test")
     )
-    probe = fit_model(lessons, settings)
-    report("pilpres, left out", probe, sets["pilpres"])
-    model = fit_model(join_examples([lessons, sets["pilpres"]]), settings)
-    bundle("sentimen", model, probe, join_examples([sets["valid"], sets["pilpres"]]))
-    report("SmSA test", model, sets["test"])
+    bundle("sentimen", model, model, examples(pd.concat([valid, held_out])))
+    report("SmSA test", model, examples(test))
+    report("Held-out rows", model, examples(held_out))
+    comments = held_out[held_out["source"].str.contains("comments")]
+    report(f"Of those, {len(comments):,} YouTube comments", model, examples(comments))
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("textklas").setLevel(logging.INFO)
     main(*map(Path, sys.argv[1:]))

@@ -22,6 +22,9 @@ NAMES = Path(__file__).parents[2] / "corpora/sentimen/names.toml"
         ("sentimen", "tidak ada yang bagus", "negatif"),
         ("sentimen", "murah sih tapi cepat rusak", "negatif"),
         ("sentimen", "gak bisa login dari kemarin", "negatif"),
+        ("sentimen", "😭😭😭 terharu", "positif"),
+        ("sentimen", "sedih banget 😭", "negatif"),
+        ("sentimen", "bgs bgt", "positif"),
         ("sentimen", "😡😡", "negatif"),
         ("sentimen", "Rapat dimulai hari Senin di Bekasi", "netral"),
         ("berita", "Timnas menang 2-0 atas Vietnam", "olahraga"),
@@ -40,6 +43,16 @@ def test_swapping_a_name_changes_nothing(frame):
     names = [*listed, "Joko Widodo", "Prabowo Subianto", "Anies Baswedan", "PDI-P", "Telkomsel"]
     chances = load("sentimen").predict_proba([frame.format(name) for name in names])
     assert np.ptp(chances, axis=0).max() == 0
+
+
+@pytest.mark.parametrize(
+    "frame", ["dia seorang {}", "saya {}", "tetangga saya orang {}", "mereka adalah {}"]
+)
+def test_stating_who_someone_is_carries_no_sentiment(frame):
+    kinds = tomllib.loads(NAMES.read_text(encoding="utf-8"))
+    groups = " ".join(kinds[kind] for kind in ("identities", "religions", "ethnicities")).split()
+    assert {"gay", "muslim", "kristen", "papua", "tionghoa", "difabel", "janda"} < set(groups)
+    assert set(load("sentimen").predict([frame.format(group) for group in groups])) == {"netral"}
 
 
 @pytest.mark.parametrize("name", ["sentimen", "berita"])

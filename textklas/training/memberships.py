@@ -56,7 +56,7 @@ def memberships(
     anchors = np.where(given.any(1, keepdims=True), 10.0 * given, _MATCH * matches)
     centres = keywords + normalize(matches.T @ vectors) / 2 + normalize(given.T @ vectors) / 2
     likeness = vectors @ normalize(centres).T
-    likeness = (likeness - likeness.mean(0)) / (likeness.std(0) + 1e-9)
+    likeness = (likeness - likeness.mean(0)) / (likeness.std() + 1e-9)
     # A class whose words are common is likely to be large.
     sizes = np.log1p((matches + given).sum(0))
     likeness += 0.15 * (sizes - sizes[~collects].mean())

@@ -100,9 +100,8 @@ def report_left_out(name: str, probe: textklas.Model, rows: pd.DataFrame) -> Non
             ]
         )
     alone, both = np.mean(scores, 0)
-    print(
-        f"{name}, left out: {f1(probe, rows):.1%}. {FEW} rows a class: {alone:.1%}. Both: {both:.1%}"
-    )
+    print(f"{name}, left out: macro-F1 {f1(probe, rows):.1%}")
+    print(f"  {FEW} of its rows a class alone: {alone:.1%}; started from that model: {both:.1%}")
 
 
 def main(corpora: Path, work: Path) -> None:

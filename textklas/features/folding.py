@@ -12,7 +12,7 @@ from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
-_LANES = 4  # Rows are summed this many columns at a time.
+_LANES, _MOST_IN_LANES = 4, 28  # Narrow rows are summed this many columns at a time.
 _FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
 
 
@@ -160,6 +160,12 @@ def _score(
 @inline
 def add_rows(rows: np.ndarray, chosen: np.ndarray, total: np.ndarray) -> None:
     """Add up `rows[chosen + 1]`. Unsigned indices spare a check for negative ones."""
+    if rows.shape[1] > _MOST_IN_LANES:  # A wide row is added whole, by vector instructions.
+        for at in range(len(chosen)):
+            wide = rows[np.uint32(chosen[at] + 1)]
+            for column in range(len(wide)):
+                total[column] += wide[column]
+        return
     for lane in range(0, rows.shape[1], _LANES):
         i, j, k, m = np.uint64(lane), np.uint64(lane + 1), np.uint64(lane + 2), np.uint64(lane + 3)
         a, b, c, d = total[i], total[j], total[k], total[m]

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, short_key
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find_each, short_key
+from textklas.compiled.jit import inline, kernel
 from textklas.features.base import Block
 from textklas.features.folding import Folded
 from textklas.features.keys import skipped_marks
@@ -20,7 +20,8 @@ from textklas.text.words import STEM, Words
 KNOWLEDGE_FILE = PACKAGE / "bundled" / "knowledge.npz"
 FEELINGS = 12  # The last so many numbers of a vector are sentiments and emotions.
 # An unknown word counts as its stem or, less surely, as the longest known word that it starts with.
-_STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING = 0.8, 0.5, 5
+_STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING, _LONGEST_OPENING = 0.8, 0.5, 5, 12
+_MOST_STAND_INS = _LONGEST_OPENING - _SHORTEST_OPENING + 2
 _TOKENS_AT_ONCE = 4096
 
 
@@ -62,7 +63,8 @@ class Knowledge(Block):
         """Return each token's vector and squared weight. Both are zero for an unknown word."""
         vectors = np.zeros((len(tokens), self.width), np.float32)
         squares = np.zeros(len(tokens), np.float32)
-        _look_up(self.table, words, tokens, vectors, squares)
+        keys = np.empty(len(tokens) + _MOST_STAND_INS, np.int64)
+        _look_up(self.table, words, tokens, keys, np.empty(len(keys), np.int32), vectors, squares)
         return vectors, squares
 
     def matrix(self, texts: Tokenised) -> np.ndarray:
@@ -131,10 +133,24 @@ class _FoldedKnowledge(Folded):
 
 @kernel
 def _look_up(
-    table: WordVectors, words: Words, tokens: np.ndarray, vectors: np.ndarray, squares: np.ndarray
+    table: WordVectors,
+    words: Words,
+    tokens: np.ndarray,
+    keys: np.ndarray,
+    rows: np.ndarray,
+    vectors: np.ndarray,
+    squares: np.ndarray,
 ) -> None:
-    for at in range(len(tokens)):
-        row, share = _row_of(Index(table.keys, table.slots), words, tokens[at] >> WORD_SHIFT)
+    index, count = Index(table.keys, table.slots), len(tokens)
+    for at in range(count):
+        keys[at] = short_key(words.keys[np.uint32(tokens[at] >> WORD_SHIFT)])
+    find_each(index, keys[:count], rows)
+    for at in range(count):
+        row, share = rows[at], 1.0
+        if row < 0:
+            row, share = _stand_in(
+                index, words, tokens[at] >> WORD_SHIFT, keys[count:], rows[count:]
+            )
         if row >= 0:
             codes, factors = table.codes[row], table.factors[1 if tokens[at] & NEGATED else 0]
             vector, scale = vectors[at], np.float32(share * table.scales[row])
@@ -143,21 +159,22 @@ def _look_up(
             squares[at] = (share * table.weights[row]) ** 2
 
 
-@inner
-def _row_of(index: Index, words: Words, word: int) -> tuple[int, float]:
-    """Return the row that stands for a word, or -1, and how surely it does."""
-    row = find(index, short_key(words.keys[word]))
-    if row >= 0:
-        return row, 1.0
-    row = find(index, short_key(words.keys[words.facts[word, STEM]]))
-    if row >= 0:
-        return row, _STEM_SHARE
-    key, spelling = EMPTY_KEY, words.data[words.offsets[word] : words.offsets[word + 1]]
-    for length in range(1, min(len(spelling), 4 * _SHORTEST_OPENING)):
-        key = extend_key(key, spelling[length - 1])
-        found = find(index, short_key(key)) if length >= _SHORTEST_OPENING else -1
-        row = found if found >= 0 else row
-    return row, _OPENING_SHARE
+@inline
+def _stand_in(
+    index: Index, words: Words, word: int, keys: np.ndarray, rows: np.ndarray
+) -> tuple[int, float]:
+    """Return the row that stands for an unknown word, or -1, and how surely it does."""
+    start, key, count = words.offsets[word], EMPTY_KEY, 1
+    keys[0] = short_key(words.keys[np.uint32(words.facts[word, STEM])])
+    for at in range(min(words.offsets[word + 1] - start - 1, _LONGEST_OPENING)):
+        key = extend_key(key, words.data[np.uint64(start + at)])
+        keys[count] = short_key(key)
+        count += at + 1 >= _SHORTEST_OPENING
+    find_each(index, keys[:count], rows)
+    row = -1
+    for at in range(1, count):
+        row = rows[at] if rows[at] >= 0 else row
+    return (rows[0], _STEM_SHARE) if rows[0] >= 0 else (row, _OPENING_SHARE)
 
 
 @kernel

@@ -47,6 +47,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
         "forest",
         "bagging",
         "boosting",
+        "aspects",
         "transformer",
     ] = "linear"
     tune: bool = True

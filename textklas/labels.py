@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 LABEL_SEPARATOR = ", "  # Between the labels of one text, when they are written in one cell.
+COLUMN_SIGN = "="  # Between a column and its label, in the name of a class.
+UNMENTIONED = "-"  # The label of an empty cell, in a row that has labels in other columns.
 _NUMBER = re.compile(r"([+-]?)(\d+)(?:[.,]0*|[.,](\d+))?")
 _MISSING = ("", "nan", "<na>", "#n/a")  # What pandas and Excel leave in a cell without a value.
 
@@ -33,6 +35,18 @@ def class_names(counts: Mapping[Any, int]) -> dict[str, Any]:
     # Of equally common spellings the lower-case one wins, whatever the order of the rows.
     ranked = sorted(spellings, key=lambda spelling: (spellings[spelling], spelling))
     return {label_key(spelling): spelling for spelling in ranked}
+
+
+def are_flags(counts: Mapping[str, int], flags: Container[str]) -> bool:
+    """Tell 0/1 columns, even with a slip, from columns of labels, given each key's count."""
+    filled = sum(count for key, count in counts.items() if key)
+    others = sum(count for key, count in counts.items() if key and key not in flags)
+    return others <= max(filled // 100, filled > 1)
+
+
+def column_class(column: object, label: object) -> str:
+    """Return the class that is one column's label, as in `harga=positif`."""
+    return f"{column}{COLUMN_SIGN}{str(label).replace(COLUMN_SIGN, '＝')}"
 
 
 def _tidied(label: str) -> str:

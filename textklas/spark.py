@@ -33,7 +33,9 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
     loaded = as_model(model)
     content, names = pickle.dumps(loaded), loaded.tag_names()
     label = pa.string() if loaded.multilabel else pa.array(loaded.classes_).type
-    result = pa.struct(zip(names, (label, pa.float64()), strict=True))
+    labels = [pa.array(column.labels).type for column in loaded.task.columns.values()] or [label]
+    types = [kind for label in labels for kind in (label, pa.float64())]
+    result = pa.struct(zip(names, types, strict=True))
 
     # arrow_udf needs Spark 4.1, and mapInArrow would send every column through Python.
     @pandas_udf(from_arrow_type(result))

@@ -13,7 +13,7 @@ import textklas
 from textklas import TextClassifier
 from textklas.classifiers import CLASSIFIERS
 
-NAMES = [name for name in CLASSIFIERS if name != "transformer"]
+NAMES = [name for name in CLASSIFIERS if name not in ("transformer", "aspects")]
 CLASSES = ["ekonomi", "kuliner", "olahraga"]
 FIT_AND_SAVE = """
 import json, sys, textklas

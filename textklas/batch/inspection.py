@@ -101,5 +101,7 @@ def _suspects(labelled: Labelled, settings: Settings, seed: int) -> list[dict[st
     from textklas.training.suspects import find_suspects
 
     examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
+    if labelled.label_columns:
+        examples = examples.by_column(labelled.label_columns)
     found = find_suspects(examples, settings, seed)
     return [suspect | {"row": int(labelled.rows[suspect["row"]]) + 1} for suspect in found]

@@ -39,7 +39,8 @@ def tag_table(
 
     def compute(batch: pa.RecordBatch) -> list[pa.Array]:
         texts = columns.texts(batch)
-        added = tag_columns(model.tags(texts, min_confidence, threads=1), probabilities)
+        tags = model.tags_by_column(texts, min_confidence, threads=1)
+        added = [array for own in tags for array in tag_columns(own, probabilities)]
         return added + (_thing_columns(model, judge, texts, min_confidence) if judge else [])
 
     names, things = model.tag_names(probabilities), judge.names if judge else []
@@ -87,6 +88,8 @@ def preprocess_table(
 
 def least_sure(model: Model, table: InputTable, columns: Columns, count: int) -> pa.RecordBatch:
     """Return the `count` distinct texts with the lowest confidence, and an empty `label` column."""
+    if model.task.columns:
+        raise ConfigError("--least-sure does not suit a model with a label a column. Leave it out.")
     texts = strings([])
     confidence = np.empty(0)
     for batch in table.batches():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from textklas.config import Config, Settings, make_config
 from textklas.errors import ConfigError
-from textklas.features import BLOCKS
+from textklas.features import BLOCKS, block_type
 
 if TYPE_CHECKING:
     from textklas.classifiers.base import Classifier
@@ -22,6 +22,7 @@ CLASSIFIERS = {
     "forest": "tree.Forest",
     "bagging": "tree.Bagging",
     "boosting": "tree.Boosting",
+    "aspects": "aspects.Aspects",
     "transformer": "transformer.Transformer",
 }
 # The variants that have a class of their own, and the setting that chooses among a classifier's.
@@ -54,8 +55,10 @@ def resolve_config(settings: Settings) -> Config:
     for block in BLOCKS:
         if getattr(asked, block, False):
             require_block(asked.classifier, block)
-    if asked.classifier == "transformer" and {asked.selection, asked.resampling} != {"none"}:
-        raise ConfigError("A transformer has no features to select or resample. Leave those out.")
+    if "ngrams" not in kind.blocks and {asked.selection, asked.resampling} != {"none"}:
+        raise ConfigError(
+            f"{asked.classifier} has no features to select or resample. Leave those out."
+        )
     for_embeddings = kind.embedding_defaults if asked.embeddings else {}
     return make_config({**kind.defaults, **for_embeddings, **settings})
 
@@ -74,4 +77,5 @@ def require_block(classifier: str, block: str) -> None:
 def block_names(config: Config) -> list[str]:
     """Return the classifier's own block, and those that a setting of their name turns on."""
     own, *optional = classifier_type(config).blocks
-    return [own, *(name for name in optional if getattr(config, name, False))]
+    asked = [name for name in optional if getattr(config, name, False)]
+    return [own, *(name for name in asked if name not in block_type(own).holds)]

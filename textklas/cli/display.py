@@ -45,6 +45,10 @@ def shortened(text: str, length: int = 90) -> str:
 
 def show_scores(title: str, scores: Mapping[str, Any]) -> None:
     show("", f"{title} ({scores['rows']:,} rows)", "")
+    if columns := scores.get("columns"):
+        each = ([name, own["macro_f1"], own["accuracy"]] for name, own in columns.items())
+        show_table(["column", "macro-F1", "accuracy"], each)
+        show("", "Over all cells:")
     classes = scores["classes"]
     rows = [
         [name, *(row[rate] for rate in _RATES), row["support"]] for name, row in classes.items()

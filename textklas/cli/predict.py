@@ -135,10 +135,12 @@ def show_tags(
     as_json: bool = False,
 ) -> None:
     """Print each text with its label, as a table or as JSON Lines."""
-    tags, rows = model.tags(texts, min_confidence), []
-    for at, label in enumerate(tags.labels()):
-        numbers = [tags.confidence[at], *(tags.probabilities[at] if probabilities else ())]
-        rows.append([label, *(None if math.isnan(n) else float(n) for n in numbers), texts[at]])
+    columns = []
+    for tags in model.tags_by_column(texts, min_confidence):
+        numbers = [tags.confidence, *(tags.probabilities.T if probabilities else ())]
+        columns.append(tags.labels())
+        columns += [[None if math.isnan(n) else float(n) for n in each] for each in numbers]
+    rows = list(zip(*columns, texts, strict=True))
     header = [*model.tag_names(probabilities), "text"]
     if as_json:
         typer.echo("\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows))

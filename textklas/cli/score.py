@@ -1,5 +1,6 @@
 """The commands that score a model, or classifiers side by side."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from typer import Option
@@ -40,6 +41,7 @@ def evaluate(
     options = reporting.options(report, [model, *data])
     loaded = textklas.load(model)
     source = reading.source(data, loaded)
+    source = replace(source, label_column=source.label_column or list(loaded.task.columns))
     dataset = load_dataset(source.official("test") or source, loaded.classes_.tolist())
     result = evaluation.evaluate(loaded, dataset.examples)
     if as_json:

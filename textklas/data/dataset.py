@@ -55,6 +55,8 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     parts: list[Examples] = []
     for _, _, labelled in files:
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
+        if labelled.label_columns:
+            examples = examples.by_column(labelled.label_columns)
         parts.append(examples.respelled(known))
         known += parts[-1].classes
     no_text = sum(file.labelled.skipped_no_text for file in files)

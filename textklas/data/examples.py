@@ -1,6 +1,7 @@
 """Labelled texts in the one form that training and evaluation use."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
@@ -9,9 +10,19 @@ import numpy as np
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.labels import class_names, label_key
-from textklas.tasks import OneLabel, SeveralLabels, Task
+from textklas.labels import (
+    COLUMN_SIGN,
+    UNMENTIONED,
+    are_flags,
+    class_names,
+    column_class,
+    label_key,
+)
+from textklas.tasks import LabelColumns, OneLabel, SeveralLabels, Task
 from textklas.text.texts import as_texts
+
+_FLAGS = {"0": False, "1": True, "false": False, "true": True}
+_SILENT = {UNMENTIONED, "0", "netral", "neutral", "neut", "net", "none", "tidak ada"}
 
 
 @dataclass(frozen=True)
@@ -27,23 +38,30 @@ class Examples:
     task: Task
     weights: np.ndarray | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "task", self.task.with_classes(self.classes))
+
     def __len__(self) -> int:
         return len(self.texts)
 
     @classmethod
     def of(cls, texts: Iterable[str], labels: Any, classes: Sequence[Any] | None = None) -> Self:
-        """`labels` is a label a text, a list of labels a text, or a table of 0/1 columns."""
+        """`labels` is a label a text, a list of labels a text, or a table of 0/1 or of labels."""
         strings = as_texts(texts).tolist()
         if labels is None or isinstance(labels, str):
             raise DataError("Expected a list of labels, one for each text.")
         shape: Any = getattr(labels, "shape", ())
         if len(shape) == 2 and shape[1] > 1:
-            examples = cls(strings, *_from_flags(labels), SeveralLabels())
+            examples = cls(strings, *_from_table(labels))
         else:
             examples = cls(strings, *_from_names(_as_list(labels), classes))
         if len(examples.targets) != len(strings):
             raise DataError(f"There are {len(strings)} texts but {len(examples.targets)} labels.")
         return examples
+
+    def by_column(self, names: Sequence[str]) -> Self:
+        """Take classes such as `harga=positif` as a label in each of the columns `names`."""
+        return replace(self, task=_column_task(names, self.sizes()))
 
     def take(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows]
@@ -92,6 +110,8 @@ class Examples:
 
 
 def join_examples(parts: Sequence[Examples]) -> Examples:
+    if len({frozenset(part.task.columns) for part in parts if len(part)}) > 1:
+        raise DataError("The files do not have the same columns of labels. Give them the same.")
     classes = list(dict.fromkeys(chain(*(part.classes for part in parts))))
     return Examples(
         [text for part in parts for text in part.texts],
@@ -107,12 +127,43 @@ def _as_list(labels: Any) -> list[Any]:
     return np.ravel(labels).tolist() if hasattr(labels, "shape") else list(labels)
 
 
-def _from_flags(table: Any) -> tuple[np.ndarray, list[Any]]:
-    flags = table.toarray() if hasattr(table, "toarray") else np.asarray(table)
-    if not np.isin(flags, (0, 1)).all():
+def _from_table(table: Any) -> tuple[np.ndarray, list[Any], Task]:
+    cells = table.toarray() if hasattr(table, "toarray") else np.asarray(table)
+    _check_count(cells.shape[1])
+    columns = list(getattr(table, "columns", range(cells.shape[1])))
+    if cells.dtype.kind in "biuf" and np.isin(cells, (0, 1)).all():
+        return cells.astype(bool), columns, SeveralLabels()
+    written = cells.astype(str)
+    counts = Counter(written.ravel().tolist())
+    keys = {cell: "" if cell == "None" else label_key(cell) for cell in counts}
+    if not {*keys.values()} - _FLAGS.keys():
+        return (
+            np.vectorize(lambda cell: _FLAGS[keys[cell]], [bool])(written),
+            columns,
+            SeveralLabels(),
+        )
+    if are_flags(Counter(keys[cell] for cell in counts.elements()), _FLAGS):
         raise DataError("A table of labels must hold only 0 and 1, with no missing values.")
-    _check_count(flags.shape[1])
-    return flags.astype(bool), list(getattr(table, "columns", range(flags.shape[1])))
+    names = class_names(counts) | {"": UNMENTIONED}
+    rows = [
+        [column_class(column, names[keys[cell]]) for column, cell in zip(columns, row, strict=True)]
+        for row in written.tolist()
+    ]
+    targets, classes, _ = _from_names(rows, None)
+    task = _column_task(list(map(str, columns)), dict(zip(classes, targets.sum(0), strict=True)))
+    numbered = cells.dtype.kind in "iu"
+    return targets, classes, replace(task, numbered=numbered)
+
+
+def _column_task(names: Sequence[str], sizes: Mapping[str, int]) -> LabelColumns:
+    """The silent label is the commonest of those that sound so, or else of all."""
+    if len(set(names)) < len(names):
+        raise DataError("Two columns of labels have the same name. Rename one.")
+    counts = Counter[str]()
+    for name, size in sizes.items():
+        counts[name.rpartition(COLUMN_SIGN)[2]] += size
+    silent = max(counts, key=lambda label: (label_key(label) in _SILENT, counts[label]), default="")
+    return LabelColumns(list(names), silent)
 
 
 def _from_names(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from textklas.data.source import Source
+from textklas.labels import COLUMN_SIGN
 from textklas.tables import Columns, read_labelled
 from textklas.tables.cells import JSON_TEXT
 from textklas.text.repair import repair as repair_strings
@@ -50,8 +51,13 @@ def read(
         labelled = read_labelled(table, columns, label_map=source.label_map)
         frame[columns.label[0]] = pd.Series(labelled.labels, labelled.rows)
     elif columns.label:
-        labelled = read_labelled(table, columns)
-        for name in columns.label:
+        labelled = read_labelled(table, columns, label_map=source.label_map)
+        for at, name in enumerate(labelled.label_columns):
+            own = [row[at].rpartition(COLUMN_SIGN)[2] for row in labelled.labels]
+            frame[name] = pd.Series(own, labelled.rows)
+        if source.label_map and not labelled.label_columns:
+            labelled = read_labelled(table, columns)  # The columns keep their names.
+        for name in () if labelled.label_columns else columns.label:
             frame[name] = pd.Series([name in row for row in labelled.labels], labelled.rows, "Int8")
     frame.attrs = {
         "text_column": one_or_all(columns.text),

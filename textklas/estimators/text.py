@@ -53,7 +53,7 @@ class TextClassifier(ClassifierMixin, Configurable):
         return tags
 
     def fit(self, X: Iterable[str], y: Any = None, sample_weight: Any = None) -> Self:
-        """`y` has a label for each text; or a list of labels, or a row of 0/1, for each.
+        """`y` has a label for each text; or a list of labels, a row of 0/1 or a row of labels.
 
         With `keywords`, leave it out, or give None for each text that has no label.
         """
@@ -109,7 +109,12 @@ class TextClassifier(ClassifierMixin, Configurable):
         return fit_keywords(data.texts, words, self._settings(), self.seed, data.labelled)
 
     def _evaluation(self, texts: Iterable[str], labels: Any) -> Evaluation:
-        model, examples = self._model(), Examples.of(texts, labels)
+        if (model := self._model()).task.columns and isinstance(labels, np.ndarray):
+            import pandas as pd
+
+            if labels.shape[1:] == (len(model.task.columns),):  # As `predict` gives them.
+                labels = pd.DataFrame(labels, columns=list(model.task.columns))
+        examples = Examples.of(texts, labels)
         if not examples.task.exclusive and examples.classes == list(range(len(self.classes_))):
             examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
         return evaluate(model, examples.respelled(self.classes_.tolist()))

@@ -60,7 +60,7 @@ class Case:
         ends = [word.end() for word in self.words[:-1]]
         self.owners = np.searchsorted(ends, places.starts, "right")
         count = max(_MOST_SHOWN, (self.probabilities >= 0.5).sum())
-        self.shown: list[int] = np.argsort(-self.probabilities, kind="stable")[:count].tolist()
+        self.shown: list[int] = self.classifier.task.ranking(self.probabilities)[:count].tolist()
 
     @cached_property
     def matrix(self) -> Any:

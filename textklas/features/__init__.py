@@ -10,6 +10,7 @@ BLOCKS = {
     "ngrams": "features.ngrams.Ngrams",
     "knowledge": "features.knowledge.Knowledge",
     "embeddings": "neural.embeddings.Embeddings",
+    "passages": "features.passages.TokenFeatures",
     "start": "features.start.Start",
     "text": "features.text.WholeText",
 }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,7 @@ class Block(ABC):
     """Turns texts into `width` columns of numbers. It is its `parts`, which a model file holds."""
 
     width: int
+    holds: ClassVar[tuple[str, ...]] = ()  # Other blocks, if it has them inside it.
 
     def __init__(self, chain: Chain, parts: Parts) -> None:
         self.chain, self.parts = chain, parts

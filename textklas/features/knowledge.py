@@ -77,7 +77,7 @@ class Knowledge(Block):
         )
         vectors, squares = self.token_vectors(texts.words, forms)
         sums = has @ vectors
-        sums /= _lengths(has @ squares)[:, None]
+        sums /= lengths_of(has @ squares)[:, None]
         return sums
 
     def fold(self, weights: np.ndarray) -> list[Folded]:
@@ -86,7 +86,7 @@ class Knowledge(Block):
     def token_shares(self, text: Tokenised, weights: np.ndarray) -> np.ndarray:
         tokens = text.tokens.items[: text.tokens.offsets[-1]]
         (vectors, squares), counted = self.token_vectors(text.words, tokens), self._counted(tokens)
-        return vectors @ weights * counted[:, None] / _lengths(squares @ counted)
+        return vectors @ weights * counted[:, None] / lengths_of(squares @ counted)
 
     def reduced(self, weights: np.ndarray) -> tuple[Block, np.ndarray]:
         """Keep only each word's scores, plain and negated, if they are fewer than its vector."""
@@ -117,7 +117,7 @@ def _shipped() -> Parts:
         return dict(arrays)
 
 
-def _lengths(squares: np.ndarray) -> np.ndarray:
+def lengths_of(squares: np.ndarray) -> np.ndarray:
     return np.sqrt(np.where(squares > 0, squares, 1))
 
 

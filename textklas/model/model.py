@@ -13,6 +13,7 @@ from textklas.model.archive import damage_report, read_archive
 from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
 from textklas.model.stored import Stored
+from textklas.tasks.base import LabelColumn
 from textklas.text.texts import one_text, to_arrow
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Model(Stored):
         self.chain, self.config, self.info = contents.chain, contents.chain.config, contents.info
         self.task, self.calibration = contents.classifier.task, contents.calibration
         self.classes_, self.multilabel = np.array(contents.classes), not self.task.exclusive
+        self._whole = LabelColumn(self.task, np.arange(len(self.classes_)), self.classes_)
         self.threads: int | None = None
 
     def __repr__(self) -> str:
@@ -64,7 +66,10 @@ class Model(Stored):
         return self._from_logits(lambda logits: logits, texts)
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
-        """Return each text's label; if multi-label, a 0/1 matrix in the order of `classes_`."""
+        """Return each text's label; if multi-label, a 0/1 matrix in the order of `classes_`.
+
+        With a label a column, the result has a row for each text and a label for each column.
+        """
         return self._from_logits(partial(self.task.predictions, self.classes_), texts)
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
@@ -75,37 +80,59 @@ class Model(Stored):
         self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
     ) -> Tags:
         """Like `tag`, as plain arrays."""
-        if not 0 <= min_confidence <= 1:
-            raise ConfigError(f"The least confidence is from 0 to 1, not {min_confidence}.")
+        return self._tags([self._whole], texts, min_confidence, threads)[0]
+
+    def tags_by_column(
+        self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
+    ) -> list[Tags]:
+        """Return the `tags` of each column of labels. Most models have one."""
+        if columns := list(self.task.columns.values()):
+            return self._tags(columns, texts, min_confidence, threads)
+        return [self.tags(texts, min_confidence, threads=threads)]
+
+    def _tags(
+        self, columns: list[LabelColumn], texts: Iterable[str], least: float, threads: int | None
+    ) -> list[Tags]:
+        if not 0 <= least <= 1:
+            raise ConfigError(f"The least confidence is from 0 to 1, not {least}.")
         scores, lengths = self.scorer.scores(texts, threads or self.threads)
-        logits = self.calibration.apply(scores)
-        chances = self.task.probabilities(logits)
-        chances[lengths == 0] = np.nan
-        names, codes = self.task.codes(self.classes_, logits)
-        confidence = self.task.sureness(chances).min(1)
-        return Tags(names, np.where(confidence >= min_confidence, codes, -1), confidence, chances)
+        all_logits, tags = self.calibration.apply(scores), []
+        for task, own, labels in columns:
+            logits = all_logits if task is self.task else all_logits[:, own]
+            chances = task.probabilities(logits)
+            chances[lengths == 0] = np.nan
+            names, codes = task.codes(labels, logits)
+            confidence = task.sureness(chances).min(1)
+            tags.append(Tags(names, np.where(confidence >= least, codes, -1), confidence, chances))
+        return tags
 
     def tag_names(self, probabilities: bool = False) -> list[str]:
         """Return the names of the columns that tagging adds."""
+        columns = {f"_{name}": column for name, column in self.task.columns.items()}
         return [
-            "predicted",
-            "confidence",
-            *(f"p_{name}" for name in self.classes_ if probabilities),
+            name
+            for end, column in (columns or {"": self._whole}).items()
+            for name in (
+                f"predicted{end}",
+                f"confidence{end}",
+                *(f"p{end}_{label}" for label in column.labels if probabilities),
+            )
         ]
 
     def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
         """Return `predicted` and `confidence`, missing where a text has no tokens.
 
+        With a label a column, each column NAME has `predicted_NAME` and `confidence_NAME`.
         The result has the index of `texts` if that is a Series.
         """
         import pandas as pd
 
-        tags = self.tags(texts, min_confidence)
-        predicted = pd.Series(tags.names, dtype=None if self.classes_.dtype.kind == "U" else object)
-        columns = {
-            "predicted": predicted.array.take(tags.codes, allow_fill=True),
-            "confidence": tags.confidence,
-        }
+        values: list[Any] = []
+        for names, codes, confidence, _ in self.tags_by_column(texts, min_confidence):
+            are_texts = all(isinstance(name, str) for name in names or self.classes_.tolist())
+            labels = pd.Series(names, dtype=None if are_texts else object)
+            values += labels.array.take(codes, allow_fill=True), confidence
+        columns = dict(zip(self.tag_names(), values, strict=True))
         return pd.DataFrame(columns, texts.index if isinstance(texts, pd.Series) else None)
 
     def about(self, texts: Iterable[str], things: "Things") -> "pd.DataFrame":

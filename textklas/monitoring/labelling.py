@@ -24,6 +24,12 @@ class Labelling(NamedTuple):
 
 
 def by_model(model: Model) -> Labelling:
+    if model.task.columns:
+        raise DataError(
+            "monitor does not suit a model with a label a column. Tag the file with "
+            "`textklas predict`, then give one of the new columns as --label-column."
+        )
+
     def flags(posts: Posts) -> np.ndarray:
         tags = model.tags(posts.texts, threads=1)
         if model.multilabel:

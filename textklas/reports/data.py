@@ -51,7 +51,9 @@ def data_section(
                 "balance",
                 ["label", "rows", "share", *split],
                 rows,
-                None if dataset.examples.task.exclusive else Phrase("note.multilabel"),
+                None
+                if dataset.examples.task.exclusive or dataset.examples.task.columns
+                else Phrase("note.multilabel"),
                 folded=len(rows) > MOST_BARS,
             ),
         ],

@@ -82,7 +82,8 @@ def learning_curve(run: TrainingRun) -> list[Point]:
 
     def score(fitted: Fitted, scored: np.ndarray) -> float:
         logits = run.model.calibration.apply(fitted.scores(scored))
-        return macro_f1(bench.examples.targets[scored], bench.examples.task.decide(logits))
+        task = bench.examples.task
+        return macro_f1(task.cells(bench.examples.targets[scored]), task.cells(task.decide(logits)))
 
     places, points = bench.places(rows), []
     parts = {len(part): part for part in (rows[places < share] for share in _SHARES)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from textklas.reports.blocks import Section, Table, clipped, one_cell
 from textklas.reports.charts import MOST_BARS, bar_chart, calibration_chart, confusion_chart
-from textklas.reports.colours import largest
+from textklas.reports.colours import coloured, largest
 from textklas.reports.data import charted
 from textklas.reports.values import Label, Phrase, Share
 from textklas.training.evaluation import Evaluation
@@ -25,7 +25,9 @@ def headlines(scores: Mapping[str, Any]) -> dict[str | Label, Any]:
     }
 
 
-def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[Phrase]) -> Section:
+def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[Any]) -> Section:
+    if evaluation.examples.task.columns:
+        return _columns_section(evaluation, remarks)
     scores, exclusive = evaluation.scores, evaluation.examples.task.exclusive
     overall = [
         [Phrase(f"column.{key}"), scores[key], *scores["intervals"][key], scores["baseline"][key]]
@@ -69,6 +71,29 @@ def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[Ph
     )
 
 
+def _columns_section(evaluation: Evaluation, remarks: list[Any]) -> Section:
+    """Give each column's scores, and then those of all cells."""
+    columns, cells = evaluation.scores["columns"].items(), evaluation.cells
+    rows = [
+        [name, own["macro_f1"], *own["intervals"]["macro_f1"], own["accuracy"]]
+        for name, own in columns
+    ]
+    by_label = [
+        [name, label, *map(each.get, _RATES), each["support"]]
+        for name, own in columns
+        for label, each in own["classes"].items()
+    ]
+    tables = [
+        Table("columns", ["column", "macro_f1", "low", "high", "accuracy"], rows),
+        Table("column_classes", ["column", "label", *_RATES, "rows"], by_label, folded=True),
+    ]
+    return scores_section(cells, _labels(cells), [*remarks, *tables, Phrase("text.cells")])
+
+
+def _labels(cells: Evaluation) -> list[Label]:
+    return coloured(cells.examples.classes, cells.examples.targets.sum(0))
+
+
 def calibration_section(evaluation: Evaluation) -> Section:
     bins = evaluation.reliability
     rows = [[Share(each["confidence"]), Share(each["accuracy"]), each["rows"]] for each in bins]
@@ -83,6 +108,8 @@ def calibration_section(evaluation: Evaluation) -> Section:
 
 
 def mistakes_section(evaluation: Evaluation, labels: list[Label]) -> Section:
+    if evaluation.examples.task.columns:
+        return mistakes_section(evaluation.cells, _labels(evaluation.cells))
     truth, predicted = evaluation.examples.targets, evaluation.predicted
     task = evaluation.examples.task
     wrong = ~task.rightness(truth, predicted)

@@ -110,7 +110,9 @@ def _remarks(run: TrainingRun) -> list[Phrase]:
 def _other_sources(model: Model) -> list[Phrase]:
     """An examiner must be told what the model knew before it saw the rows."""
     return [
-        Phrase(f"text.{name}") for name in ("knowledge", "start") if name in model.contents.blocks
+        Phrase(f"text.{name}")
+        for name in ("knowledge", "start")
+        if name in model.info.get("blocks", model.contents.blocks)
     ]
 
 

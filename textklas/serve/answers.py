@@ -1,6 +1,7 @@
 """What the server makes of an uploaded table: the tagged file, its summary, or a report."""
 
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, NamedTuple
@@ -10,10 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from textklas.batch.tagging import tag_table
 from textklas.data.source import Source
+from textklas.labels import LABEL_SEPARATOR, column_class
 from textklas.model.model import Model
 from textklas.reports.blocks import clipped
 from textklas.reports.options import ReportOptions
 from textklas.tables import Columns, Writer, open_writer
+from textklas.tasks import Task
 
 _FIRST_ROWS = 5
 _ONE_REPORT_AT_A_TIME = Lock()  # matplotlib is not safe in several threads.
@@ -53,7 +56,7 @@ class TagUpload(Upload):
         table, columns = data.open("ignored")
         path = folder / f"tagged.{self.format}"
         with open_writer(path) as writer:
-            watcher = _Watcher(writer, columns, len(table.columns))
+            watcher = _Watcher(writer, columns, len(table.columns), model.task)
             rows = tag_table(model, table, columns, watcher if self.summary else writer)
         summary = {
             "rows": rows,
@@ -85,9 +88,10 @@ class MonitorUpload(Upload):
 class _Watcher(Writer):
     """Counts the labels and keeps the first rows, on their way to another writer."""
 
-    def __init__(self, writer: Writer, columns: Columns, label_position: int) -> None:
+    def __init__(self, writer: Writer, columns: Columns, label_position: int, task: Task) -> None:
         super().__init__(writer)
         self._columns, self._at = columns, label_position
+        self._names = list(task.columns)
         self.labels: Counter[str | None] = Counter()
         self.first_rows: list[tuple[str, str | None, float | None]] = []
 
@@ -97,8 +101,15 @@ class _Watcher(Writer):
     def _put(self, data: Any) -> None:
         encoded, batch = data
         self._sink.write(encoded)
-        self.labels.update(batch.column(self._at).to_pylist())
+        added = batch.columns[self._at :]
+        labels: list[list[Any]] = [column.to_pylist() for column in added[::2]]
+        for at, name in enumerate(self._names):
+            labels[at] = [label and column_class(name, label) for label in labels[at]]
+        self.labels.update(chain(*labels))
         first = batch.slice(0, _FIRST_ROWS - len(self.first_rows))
         texts = map(clipped, self._columns.texts(first).to_pylist())
-        tags = (column.to_pylist() for column in first.columns[self._at : self._at + 2])
-        self.first_rows += zip(texts, *tags, strict=True)
+        for at, text in enumerate(texts):
+            own, sure = [each[at] for each in labels], [each[at].as_py() for each in added[1::2]]
+            self.first_rows.append(
+                (text, own[0] and LABEL_SEPARATOR.join(own), sure[0] and min(sure))
+            )

@@ -72,8 +72,14 @@ def _api(model: Model, limits: Limits) -> APIRouter:
     cores = asyncio.Semaphore(thread_count())
 
     def tag(texts: list[str]) -> Response:
-        tags = model.tags(texts)
-        pairs = zip(tags.labels(), tags.confidence.tolist(), strict=True)
+        each = [(tags.labels(), tags.confidence.tolist()) for tags in model.tags_by_column(texts)]
+        pairs: Any = zip(*each[0], strict=True)
+        if names := list(model.task.columns):
+            labels, sureness = (
+                [dict(zip(names, row, strict=True)) for row in zip(*side, strict=True)]
+                for side in zip(*each, strict=True)
+            )
+            pairs = zip(labels, sureness, strict=True)
         results = [{"predicted": label, "confidence": sure} for label, sure in pairs]
         return bodies.json_response({"results": results})
 
@@ -115,6 +121,7 @@ def _api(model: Model, limits: Limits) -> APIRouter:
             "classifier": config.classifier,
             "classes": model.classes_.tolist(),
             "multilabel": model.multilabel,
+            **({"columns": list(model.task.columns)} if model.task.columns else {}),
             **{key: model.info.get(key) for key in ("fitted_rows", "class_sizes", "versions")},
             "limits": asdict(limits),
         }

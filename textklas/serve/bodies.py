@@ -30,10 +30,10 @@ class Single(msgspec.Struct, forbid_unknown_fields=True):
 # These two only describe the answer. Plain dictionaries are quicker to make and to encode.
 @dataclass
 class Result:
-    """Both are null for a text with no tokens."""
+    """Both are null for a text with no tokens. With a label a column, both go by column."""
 
-    predicted: str | int | float | bool | None
-    confidence: float | None
+    predicted: str | int | float | bool | dict[str, str | int | None] | None
+    confidence: float | dict[str, float | None] | None
 
 
 @dataclass

@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.labels import class_names, label_key
+from textklas.labels import UNMENTIONED, are_flags, class_names, column_class, label_key
 from textklas.tables.arrays import booleans, filled
 from textklas.tables.columns import Columns, text_of
 from textklas.tables.labels import (
     PLACEHOLDERS,
     LabelMap,
+    missing_keys,
     parse_label_map,
     split_cells,
 )
@@ -43,6 +44,7 @@ class Labelled:
     labels: list[Any]
     multilabel: bool
     label_names: list[str]
+    label_columns: list[str]  # If a text has a label in each, named as in `harga=positif`.
     rows: np.ndarray  # Each text's position among the table's rows, from 0.
     skipped_no_text: int
     skipped_no_label: int
@@ -67,10 +69,15 @@ def read_labelled(
     texts = pa.concat_arrays(chunks)
     blank = pc.match_substring_regex(texts, r"^[\s\pZ]*$").to_pylist()
 
-    flags = list(cells) if len(cells) > 1 else []
-    first = cells[columns.label[0]]
-    found = _from_flags(cells, blank) if flags else _from_column(first, blank, mapping or {})
-    multilabel = bool(flags) or any(labels and len(labels) > 1 for labels in found)
+    by_column = list(cells) if len(cells) > 1 and not _hold_flags(cells, blank) else []
+    flags = list(cells) if len(cells) > 1 and not by_column else []
+    if by_column:
+        found, mapping = _from_columns(cells, blank, mapping), None
+    elif flags:
+        found = _from_flags(cells, blank)
+    else:
+        found = _from_column(cells[columns.label[0]], blank, mapping or {})
+    multilabel = len(cells) > 1 or any(labels and len(labels) > 1 for labels in found)
     keep = np.array([bool(row) or (multilabel and row is not None) for row in found], bool)
     kept = [labels or [] for labels, wanted in zip(found, keep, strict=True) if wanted]
 
@@ -87,6 +94,7 @@ def read_labelled(
         labels=renamed if multilabel else [labels[0] for labels in renamed],
         multilabel=multilabel,
         label_names=classes if flags else sorted(classes),
+        label_columns=by_column,
         rows=np.flatnonzero(keep),
         skipped_no_text=sum(blank),
         skipped_no_label=len(found) - len(kept) - sum(blank),
@@ -98,6 +106,38 @@ def _from_column(cells: list[str], blank: list[bool], mapping: dict[str, str]) -
     cells = ["" if skip else cell for cell, skip in zip(cells, blank, strict=True)]
     labels = split_cells(set(cells), meant=mapping)
     return [labels[cell] for cell in cells]
+
+
+def _hold_flags(columns: dict[str, list[str]], blank: list[bool]) -> bool:
+    has_text = [not skip for skip in blank]
+    counts = Counter[str]()
+    for cell, count in Counter(chain(*(compress(c, has_text) for c in columns.values()))).items():
+        counts[label_key(cell)] += count
+    return are_flags(counts, {*FLAGS, *PLACEHOLDERS})
+
+
+def _from_columns(
+    columns: dict[str, list[str]], blank: list[bool], mapping: dict[str, str] | None
+) -> RowLabels:
+    """An empty cell is a label too, unless the whole row is empty."""
+    rows = [
+        () if skip else row
+        for row, skip in zip(zip(*columns.values(), strict=True), blank, strict=True)
+    ]
+    counts = Counter(chain(*rows))
+    missing = missing_keys({*map(label_key, counts)}).difference(mapping or ())
+    names = _classes(
+        Counter({c: n for c, n in counts.items() if label_key(c) not in missing}), mapping
+    )
+    return [
+        [
+            column_class(name, names.get(cell, UNMENTIONED))
+            for name, cell in zip(columns, row, strict=True)
+        ]
+        if any(map(str.strip, row))
+        else None
+        for row in rows
+    ]
 
 
 def _from_flags(columns: dict[str, list[str]], blank: list[bool]) -> RowLabels:

@@ -1,12 +1,21 @@
 """What every task provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from textklas.tasks.calibration import Calibration
+
+
+class LabelColumn(NamedTuple):
+    """One of several columns of labels: its own task, its places among the classes, its labels."""
+
+    task: "Task"
+    classes: np.ndarray
+    labels: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,24 @@ class Task(ABC):
     name: ClassVar[str]
     exclusive: ClassVar[bool]  # Whether a text has exactly one of the classes.
     enough_held_out: ClassVar[int]  # Rows on which to tune and calibrate.
+    settings: ClassVar[Mapping[str, Any]] = {}  # The defaults that this kind of label changes.
+
+    @property
+    def columns(self) -> Mapping[str, LabelColumn]:
+        """Each column by its name, if answers and scores go by column."""
+        return {}
+
+    def with_classes(self, classes: Sequence[Any]) -> Self:
+        """Return this task for these classes, in this order."""
+        return self
+
+    def cells(self, values: np.ndarray) -> np.ndarray:
+        """Turn (texts, classes) into what is scored: a row for each answer, a column a label."""
+        return values
+
+    def ranking(self, chances: np.ndarray) -> np.ndarray:
+        """Order one text's classes by how much they are worth explaining."""
+        return np.argsort(-chances, kind="stable")
 
     def describe(self) -> dict[str, Any]:
         """Return what a model file keeps: the task's name and its fields."""

@@ -156,7 +156,7 @@ def _baseline(examples: Examples, fold: Fold) -> FoldScore:
 
 
 def _measured(examples: Examples, fold: Fold, predicted: np.ndarray, seconds: float) -> FoldScore:
-    truth = examples.targets[fold.held_out]
+    truth, predicted = map(examples.task.cells, (examples.targets[fold.held_out], predicted))
     share = len(fold.held_out) / len(fold.fitted)
     return FoldScore(macro_f1(truth, predicted), accuracy(truth, predicted), seconds, share)
 

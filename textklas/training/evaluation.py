@@ -10,7 +10,8 @@ from textklas.data.examples import Examples
 from textklas.errors import DataError
 from textklas.metrics import accuracy, distinct_rows, macro_f1, mean_f1, ratio
 from textklas.model.model import Model
-from textklas.tasks import Task
+from textklas.tasks import LabelColumns, OneLabel, Task
+from textklas.tasks.base import LabelColumn
 
 _RESAMPLES = 1_000
 _BINS = 10
@@ -29,8 +30,38 @@ class Evaluation:
     baseline: np.ndarray
 
     @cached_property
+    def cells(self) -> "Evaluation":
+        """With a label a column, all cells as rows of one label. Otherwise, this evaluation."""
+        task, texts = self.examples.task, self.examples.texts
+        if not isinstance(task, LabelColumns):
+            return self
+        named = [f"[{column}] {text}" for column in task.columns for text in texts]
+        cells = Examples(
+            named, task.cells(self.examples.targets), task.labels[0].tolist(), OneLabel()
+        )
+        baseline = np.broadcast_to(self.baseline, self.predicted.shape)
+        return Evaluation(cells, *map(task.cells, (self.predicted, self.probabilities, baseline)))
+
+    @cached_property
     def scores(self) -> dict[str, Any]:
-        """Everything as fractions, ready for JSON. Intervals are 95% bootstrap intervals."""
+        """Everything as fractions, ready for JSON. Intervals are 95% bootstrap intervals.
+
+        With a label a column they are over all cells, and `columns` has each column's.
+        """
+        if columns := self.examples.task.columns:
+            each = {name: self._of_column(column).scores for name, column in columns.items()}
+            return self.cells.scores | {"rows": len(self.examples), "columns": each}
+        return self._scores()
+
+    def _of_column(self, column: LabelColumn) -> "Evaluation":
+        task, own, labels = column
+        examples = Examples(
+            self.examples.texts, self.examples.targets[:, own], labels.tolist(), task
+        )
+        arrays = self.predicted, self.probabilities, self.baseline
+        return Evaluation(examples, *(array[..., own] for array in arrays))
+
+    def _scores(self) -> dict[str, Any]:
         truth, predicted, classes = self.examples.targets, self.predicted, self.examples.classes
         hits, actual, claimed = (truth & predicted).sum(0), truth.sum(0), predicted.sum(0)
         each = _rates(hits, actual, claimed, len(truth))
@@ -96,6 +127,14 @@ def evaluate(model: Model, examples: Examples) -> Evaluation:
     classes = model.classes_.tolist()
     if not len(examples):
         raise DataError("There are no labelled texts to score.")
+    if (columns := model.task.columns).keys() != examples.task.columns.keys():
+        wanted = f"a label in each of {_listed(list(columns))}" if columns else model.task.name
+        given = f"the columns {_listed(list(examples.task.columns))}"
+        raise DataError(
+            f"The model gives {wanted}, but these rows have "
+            f"{given if examples.task.columns else examples.task.name}. Give the labels that it "
+            "was trained on, with --label-column."
+        )
     if not set(classes) & set(examples.classes):
         raise DataError(
             f"The model's classes are {_listed(classes)}, but the labels are "
@@ -106,13 +145,13 @@ def evaluate(model: Model, examples: Examples) -> Evaluation:
     logits, known = model.decision_function(examples.texts), examples.with_classes(classes)
     sizes = np.array(model.info["class_sizes"])
     baseline = majority(sizes, model.info["fitted_rows"], model.task)
-    columns = (
+    answers = (
         model.task.decide(logits),
         model.task.probabilities(logits),
         baseline[None],
     )
     predicted, chances, baseline = (
-        np.pad(array, ((0, 0), (0, len(known.classes) - len(classes)))) for array in columns
+        np.pad(array, ((0, 0), (0, len(known.classes) - len(classes)))) for array in answers
     )
     known = Examples(known.texts, known.targets, known.classes, model.task)
     return Evaluation(known, predicted, chances, baseline[0])

@@ -51,7 +51,7 @@ def open_workbench(
 ) -> Workbench:
     """With `start`, every fit begins from that model's scores, and by default reads as it does."""
     if start is None:
-        return Workbench(examples, resolve_config(settings), seed)
+        return Workbench(examples, resolve_config({**examples.task.settings, **settings}), seed)
     config = resolve_config(inherited_settings(start) | settings)
     require_block(config.classifier, "start")
     return Workbench(examples, config, seed, {"start": start_parts(start, examples)})
@@ -96,7 +96,10 @@ def assemble(bench: Workbench, outcome: Outcome) -> Model:
     info = {
         "fitted_rows": len(outcome.rows),
         "class_sizes": bench.examples.targets[outcome.rows].sum(0).tolist(),
-        "blocks": list(blocks),
+        "blocks": [
+            *blocks,
+            *(n for b in blocks.values() for n in b.holds if getattr(classifier.config, n, True)),
+        ],
         "chosen_on": outcome.chosen_on,
         "tuning": outcome.trials,
         "seed": bench.seed,

@@ -20,7 +20,7 @@ def find_suspects(examples: Examples, settings: Settings, seed: int = 0) -> list
 
     `doubt` is one minus the probability of the given label (of the worst one, if multi-label).
     """
-    bench = Workbench(examples, resolve_config(settings), seed)
+    bench = Workbench(examples, resolve_config({**examples.task.settings, **settings}), seed)
     count = int(np.clip(len(examples) // _ROWS_A_FOLD // len(examples.classes), 2, _FOLDS))
     folds = checked_folds(bench, np.arange(len(examples)), count)
     scores = Trial(bench, bench.config, folds).scores[np.argsort(held_out_rows(folds))]

@@ -15,7 +15,7 @@ wordlists
 config text
 tasks
 data
-features neural
+features neural entities
 classifiers
 explain
 model

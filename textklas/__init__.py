@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from textklas.data.reading import read
     from textklas.errors import TextklasError
+    from textklas.estimators.entities import EntityTagger
     from textklas.estimators.neighbours import KNNClassifier
     from textklas.estimators.preprocessor import Preprocessor
     from textklas.estimators.text import TextClassifier
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "EntityTagger",
     "KNNClassifier",
     "Model",
     "Preprocessor",
@@ -28,6 +30,7 @@ __all__ = [
 
 # Imports are most of a small job, so each name is imported at its first use.
 _MODULES = {
+    "EntityTagger": "estimators.entities",
     "KNNClassifier": "estimators.neighbours",
     "Model": "model.model",
     "Preprocessor": "estimators.preprocessor",

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import textklas
 from textklas.cli.display import show, show_json, show_table
 from textklas.cli.options import (
     ConfigName,
@@ -18,6 +17,7 @@ from textklas.cli.options import (
     TestFile,
     check_model_output,
     grouped_options,
+    label_model,
 )
 
 
@@ -52,7 +52,7 @@ def distill(
     if not (labelled or test):
         reading.refuse("without --labelled or --test", "label_column", "label_map")
     check_model_output([teacher, *data, *filter(None, [labelled, test])], output)
-    settings, loaded = read_settings(config), textklas.load(teacher)
+    settings, loaded = read_settings(config), label_model(teacher)
     source = reading.source(data, loaded)
     table, columns = source.open("ignored")
     texts = columns.texts(table.read()).to_pylist()

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-import textklas
 from textklas.cli.display import show_json
-from textklas.cli.options import Json, ModelName
+from textklas.cli.options import Json, ModelName, label_model
 
 
 def explain(
@@ -18,7 +17,7 @@ def explain(
 
     Example: textklas explain sentimen --text "Aplikasinya tidak bagus"
     """
-    explanation = textklas.load(model).explain(text)
+    explanation = label_model(model).explain(text)
     if as_json:
         show_json(explanation.to_dict())
     else:

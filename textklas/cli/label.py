@@ -7,9 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import textklas
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import Data, Json, Reading, check_outputs, grouped_options
+from textklas.cli.options import Data, Json, Reading, check_outputs, grouped_options, label_model
 from textklas.cli.serve import Host, Token
 from textklas.errors import ConfigError, DataError
 
@@ -59,7 +58,7 @@ def label(
     check_outputs([*data, *filter(None, [start])], output)
     check_access(host, token)
     names = [name for given in classes or () for name in re.split("[,;]", given) if name.strip()]
-    model = textklas.load(start) if start else None
+    model = label_model(start) if start else None
     if model:
         match_labels(names, model.classes_.tolist())
         names = names or list(map(str, model.classes_))

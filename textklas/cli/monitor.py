@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-import textklas
 from textklas.cli.display import show_json
 from textklas.cli.options import (
     Data,
@@ -16,6 +15,7 @@ from textklas.cli.options import (
     Seed,
     check_outputs,
     grouped_options,
+    label_model,
     refuse_unused,
 )
 from textklas.errors import ConfigError
@@ -79,7 +79,7 @@ def monitor(
         topics=topics,
         seed=seed,
     )
-    loaded = textklas.load(model)
+    loaded = label_model(model)
     survey = monitoring.monitor(loaded, reading.source(data, loaded), options)
     if as_json:
         show_json(survey)

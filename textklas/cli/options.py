@@ -134,6 +134,13 @@ class Reporting:
         )
 
 
+def label_model(name: str) -> "Model":
+    """Open a model that labels whole texts, and refuse any other."""
+    from textklas.model.model import as_model
+
+    return as_model(name)
+
+
 def refuse_unused(reason: str, **options: Any) -> None:
     """Stop if one of `options` has a value, since it would have no effect."""
     for name in filter(options.get, options):

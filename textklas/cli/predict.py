@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 import textklas
 from textklas.cli.display import show_table
+from textklas.cli.entities import FOR_ENTITIES, predict_spans
 from textklas.cli.options import (
     Json,
     MinConfidence,
@@ -59,14 +60,7 @@ def predict(
 
     Example: textklas predict sentimen tweets.csv -o tagged.xlsx
     """
-    if text and (data or least_sure):
-        raise ConfigError("--text goes with neither DATA nor --least-sure. Give one or the other.")
-    if not (text or data) and sys.stdin.isatty():
-        raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
-    if reading.label_map or reading.label_column:
-        raise ConfigError("predict reads no labels. To score them, use `textklas evaluate`.")
-    if text:
-        reading.refuse("with --text")
+    _check_input(text, data, least_sure, reading)
     if text and not output:
         refuse_unused("without -o", output_separator=output_separator)
     if least_sure:
@@ -79,6 +73,11 @@ def predict(
     if least_sure and output and output.is_file():
         raise DataError(f"{output} exists, and may hold labels of yours. Choose another name.")
     loaded = textklas.load(model)
+    if not isinstance(loaded, textklas.Model):
+        refuse_unused(FOR_ENTITIES, probabilities=probabilities, least_sure=least_sure, about=about)
+        given = text or reading.source(data or ["-"], loaded)
+        predict_spans(loaded, given, output, output_separator, min_confidence, as_json)
+        return
     judge = loaded.judge(about) if about is not None else None
     if text and not output and not (judge and as_json):
         show_tags(loaded, text, min_confidence, probabilities, as_json)
@@ -113,6 +112,19 @@ def predict(
             )
     if output:
         logging.getLogger("textklas").info("Wrote %s rows to %s.", f"{rows:,}", output)
+
+
+def _check_input(
+    text: list[str] | None, data: list[str] | None, least_sure: int | None, reading: Reading
+) -> None:
+    if text and (data or least_sure):
+        raise ConfigError("--text goes with neither DATA nor --least-sure. Give one or the other.")
+    if not (text or data) and sys.stdin.isatty():
+        raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
+    if reading.label_map or reading.label_column:
+        raise ConfigError("predict reads no labels. To score them, use `textklas evaluate`.")
+    if text:
+        reading.refuse("with --text")
 
 
 def _show_verdicts(model: "Model", judge: "Judge", texts: list[str], least: float) -> None:

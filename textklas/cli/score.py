@@ -7,6 +7,7 @@ from typer import Option
 
 import textklas
 from textklas.cli.display import show_json, show_scores, show_table
+from textklas.cli.entities import evaluate_on_spans
 from textklas.cli.options import (
     ConfigName,
     Data,
@@ -40,6 +41,9 @@ def evaluate(
 
     options = reporting.options(report, [model, *data])
     loaded = textklas.load(model)
+    if not isinstance(loaded, textklas.Model):
+        evaluate_on_spans(model, loaded, data, reading, as_json, options)
+        return
     source = reading.source(data, loaded)
     source = replace(source, label_column=source.label_column or list(loaded.task.columns))
     dataset = load_dataset(source.official("test") or source, loaded.classes_.tolist())

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-import textklas
 from textklas.cli.display import show, show_json, show_scores
+from textklas.cli.entities import FOR_ENTITIES, train_on_spans
 from textklas.cli.keywords import train_on_keywords
 from textklas.cli.options import (
     ConfigName,
@@ -21,6 +21,7 @@ from textklas.cli.options import (
     Tune,
     check_model_output,
     grouped_options,
+    label_model,
     refuse_unused,
 )
 
@@ -76,6 +77,7 @@ def train(
     from textklas.cli.predict import show_tags
     from textklas.config import read_settings
     from textklas.data.dataset import load_dataset
+    from textklas.data.spans import holds_spans
     from textklas.training import run as training
 
     inputs = [*data, *filter(None, [valid, test, config, start, keywords])]
@@ -92,7 +94,14 @@ def train(
         refuse_unused("with --keywords", report=bool(options), **unused)
         train_on_keywords(source, keywords, settings, test, seed, output, text or [], as_json)
         return
-    earlier = textklas.load(start) if start else None
+    if not reading.label_column and any(map(holds_spans, data)):
+        unused = {"from": start, "folds": folds, "classifier": classifier, "embeddings": embeddings}
+        refuse_unused(FOR_ENTITIES, tune=tune is not None, **unused)
+        files = {"train": data, "valid": [valid] if valid else [], "test": [test] if test else []}
+        how = {"settings": settings, "split": split, "seed": seed, "refit": refit}
+        train_on_spans(files, reading, output, text or [], as_json, options, **how)
+        return
+    earlier = label_model(start) if start else None
     dataset = load_dataset(source)
     given = {part: source.of(path) for part, path in (("valid", valid), ("test", test)) if path}
     if not (given or split):

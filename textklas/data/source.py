@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from textklas.data.catalogue import named_corpus
+from textklas.data.spans import holds_spans, is_conll
 from textklas.errors import DataError
 from textklas.tables import Columns, InputTable, choose_columns, open_table
 from textklas.tables.columns import resolve_names
@@ -64,6 +65,12 @@ class Source:
             return corpus.open(labels)
         if len(self.paths) > 1 and (names := list(filter(named_corpus, self.paths))):
             raise DataError(f"Give the corpus {names[0]} on its own, not among other files.")
+        for path in () if self.label_column or self.text_column else self.paths:
+            if holds_spans(str(path)) if labels == "required" else is_conll(path):
+                raise DataError(
+                    f"{path} marks entities, and this needs a row for each text. Give it to "
+                    "`textklas train`, or to `textklas evaluate` with an entity model."
+                )
         table = open_table(
             self.paths,
             sheet=self.sheet,

@@ -14,6 +14,7 @@ from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
 from textklas.model.stored import Stored
 from textklas.tasks.base import LabelColumn
+from textklas.tasks.spans import SPANS
 from textklas.text.texts import one_text, to_arrow
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
     from textklas.explain import Explanation
     from textklas.model.about import Judge, Things
+    from textklas.model.entities import EntityModel
 
 BUNDLED = PACKAGE / "bundled"
 
@@ -179,8 +181,8 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.tkl"))
 
 
-def load(source: str | Path) -> Model:
-    """Open a model file, or a bundled model by its name."""
+def load(source: str | Path) -> Model | Any:
+    """Open a model file, or a bundled model by its name. One for spans is an `EntityModel`."""
     path = Path(source)
     if not path.is_file() and source in bundled_names():
         path = BUNDLED / f"{source}.tkl"
@@ -194,20 +196,33 @@ def load(source: str | Path) -> Model:
         ) from None
 
 
+def any_model(model: Any) -> "Model | EntityModel":
+    """Take a model, a fitted estimator, a file or a bundled name."""
+    fitted: Any = load(model) if isinstance(model, str | Path) else getattr(model, "model_", model)
+    if Stored not in type(fitted).__mro__:
+        raise DataError(
+            f"Cannot use this {type(model).__name__}. Give a trained model, its file or its name."
+        )
+    return fitted
+
+
 def as_model(model: Any) -> Model:
-    """Take a model, a fitted `TextClassifier`, a file or a bundled name."""
-    if isinstance(model, str | Path):
-        return load(model)
-    if isinstance(fitted := getattr(model, "model_", model), Model):
+    """Like `any_model`, for work that needs a label for each text."""
+    if isinstance(fitted := any_model(model), Model):
         return fitted
-    raise DataError(
-        f"Cannot use this {type(model).__name__}. Give a trained model, its file or its name."
+    raise ConfigError(
+        f"{model if isinstance(model, str | Path) else 'This model'} finds entities, and this "
+        "needs a model that labels whole texts. Use it with predict, evaluate or serve."
     )
 
 
-def _read(file: IO[bytes], name: str) -> Model:
+def _read(file: IO[bytes], name: str) -> "Model | EntityModel":
     header, parts = read_archive(file, name)
     with damage_report(name):
+        if header.get("task") == {"name": SPANS}:
+            from textklas.model.entities import EntityContents, EntityModel
+
+            return EntityModel(EntityContents.from_saved(header, parts))
         model = Model(Contents.from_saved(header, parts))
         if model.decision_function(["uji"]).shape != (1, len(model.classes_)):
             raise ValueError("its classes do not match its weights")

@@ -14,7 +14,7 @@ from textklas.text.repeats import count_repeats
 from textklas.training.compare import cross_validate, summarise
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import assemble, choose_and_fit, open_workbench
-from textklas.training.splits import DEFAULT_SPLIT, parse_split
+from textklas.training.splits import DEFAULT_SPLIT, kept_apart, parse_split
 from textklas.training.workbench import Workbench, split_rows
 
 log = logging.getLogger("textklas")
@@ -78,7 +78,7 @@ def train(
         rows = split_rows(bench, np.arange(len(data)), split or default)
     ends = np.cumsum([len(part) for part in parts.values()])
     rows |= dict(zip(list(parts)[1:], map(np.arange, ends, ends[1:]), strict=False))
-    rows = _kept_apart(bench, rows)
+    rows = kept_apart(bench.groups, rows)
 
     outcome = choose_and_fit(bench, bench.config, settings, rows["train"], rows["valid"])
     model = assemble(bench, outcome)
@@ -147,13 +147,3 @@ def _joined(parts: dict[str, Examples]) -> Examples:
         if not len(part):
             raise DataError(f"The {name} file has no labelled texts.")
     return join_examples(list(parts.values()))
-
-
-def _kept_apart(bench: Workbench, rows: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Drop a row whose text comes again in a later part, as it can in files split by others."""
-    kept = dict(rows)
-    for name, later in (("train", "valid"), ("train", "test"), ("valid", "test")):
-        kept[name] = kept[name][~np.isin(bench.groups[kept[name]], bench.groups[rows[later]])]
-    if not len(kept["train"]):
-        raise DataError("Every training text is also a validation or test text. Give other files.")
-    return kept

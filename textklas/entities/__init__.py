@@ -1,0 +1,1 @@
+"""Finding spans: tokens in sentences, what describes a word, and the CRF that marks them."""

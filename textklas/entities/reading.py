@@ -1,0 +1,145 @@
+"""Texts as sentences of tokens, each with its place and the way that it was written."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textklas.compiled.index import Index, build_index, find
+from textklas.compiled.jit import inner, kernel
+from textklas.compiled.strings import Strings, is_letter, keys_of, pack
+from textklas.config import Config
+from textklas.text.alphabet import REWRITTEN, Alphabet, build_alphabet
+from textklas.text.chain import Chain
+from textklas.text.cleaning import SENTENCE_END
+from textklas.text.lexicon import Lexicon
+from textklas.text.places import LOWER, TITLE, UPPER, Places
+from textklas.text.scanner import Ragged
+from textklas.text.tokens import FIRST, WORD_SHIFT
+from textklas.text.words import Words
+
+# What a token's case tells depends on its sentence: nothing if all is in one case, and little if
+# it opens the sentence, stands in a headline, or its writer capitalises only openings.
+SMALL, CAPITAL, CAPITALS, OPENING, ONE_CASE, HEADLINE, QUIET, NO_LETTERS = range(8)
+STYLES = 8
+LOOKS = STYLES << 5
+LONGEST_SENTENCE = 1000
+_WIDEST_GAP = 12  # More than this between two tokens was a link, or a gap between columns.
+_DOT, _EXCLAMATION, _QUESTION = b".!?"
+_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+
+
+class Sentences(NamedTuple):
+    """Sentence `i` is of text `rows[i]`, and has the tokens from `offsets[i]` to `offsets[i + 1]`.
+
+    A token's form is `word * STYLES + style`. Its look is its style, and whether it touches the
+    token before it, has a capital on either side, and opens or closes its sentence.
+    """
+
+    forms: np.ndarray
+    looks: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    offsets: np.ndarray
+    rows: np.ndarray
+
+
+def span_chain(config: Config) -> Chain:
+    """Return a chain in which a line ends a sentence, and `Jakarta-Bandung` is three tokens."""
+    kinds, rewrites = build_alphabet(config.normalise_unicode, config.lowercase)
+    added = {ord("-"): ord("~"), ord("\n"): SENTENCE_END, ord("\r"): SENTENCE_END}
+    changed = {code: added.get(new, new) for code, new in rewrites.tolist()} | added
+    kinds = kinds.copy()
+    kinds[list(added)] |= REWRITTEN
+    return Chain(config, alphabet=Alphabet(kinds, np.array(sorted(changed.items()))))
+
+
+class SentenceReader:
+    """A lexicon that also cuts sentences. It knows Punkt's abbreviations, and is far faster."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.lexicon = Lexicon(chain)
+        self._abbreviations = build_index(keys_of(pack(chain.lists["abbreviations"].split())))
+
+    def read(self, texts: Strings) -> Sentences:
+        (words, tokens, _), places = self.lexicon.read_with_places(texts)
+        size = len(places.starts)
+        found = Sentences(*np.zeros((2, size), np.int32), *np.zeros((4, size + 1), np.int64))
+        count = _cut(words, self._abbreviations, tokens, places, found)
+        used = (each[: found.offsets[count]] for each in found[:4])
+        return Sentences._make([*used, found.offsets[: count + 1], found.rows[:count]])
+
+
+def count_halves(texts: Sequence[Any], rows: np.ndarray, *places: np.ndarray) -> None:
+    """Move `places` on where a text holds an emoji as two surrogates, which were read as one."""
+    for row in np.unique(rows).tolist():
+        if not (text := texts[row]).isascii() and _PAIR.search(text):
+            pairs = np.array([pair.start() - at for at, pair in enumerate(_PAIR.finditer(text))])
+            own = slice(*rows.searchsorted([row, row + 1]))
+            for each in places:
+                each[own] += pairs.searchsorted(each[own])
+
+
+@kernel
+def _cut(words: Words, short: Index, tokens: Ragged, places: Places, found: Sentences) -> int:
+    """Fill `found`, and return the number of sentences."""
+    size = count = 0
+    for row in range(len(tokens.offsets) - 1):
+        first, end, stop, shortened, dotted = size, 0, 0, False, False
+        for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
+            word, gap = tokens.items[at] >> WORD_SHIFT, places.starts[at] - end
+            if gap < 0:  # The tokens that one repair or pattern made share its place.
+                continue
+            lead, length = words.data[words.offsets[word]], _length(words, word)
+            address = stop == _DOT and gap == 0 and places.cases[at] == LOWER and is_letter(lead)
+            apart = tokens.items[at] & FIRST or gap > _WIDEST_GAP or (stop and not address)
+            if size > first and (apart or size - first == LONGEST_SENTENCE):
+                count, first = _close(words, found, count, row, size), size
+            found.forms[size] = word * STYLES + places.cases[at]
+            found.looks[size] = gap == 0 and size > first
+            found.starts[size], found.ends[size] = places.starts[at], places.ends[at]
+            size, end = size + 1, places.ends[at]
+            ends = lead in (_EXCLAMATION, _QUESTION) or (lead == _DOT and not shortened)
+            stop, degree = lead * ends, dotted and gap == 0 and length <= 3  # As in `S.Kom.`
+            dotted = lead == _DOT and shortened
+            shortened = is_letter(lead) and (
+                length == 1 or degree or (length <= 6 and find(short, words.keys[word]) >= 0)
+            )
+        if size > first:
+            count = _close(words, found, count, row, size)
+    return count
+
+
+@inner
+def _length(words: Words, word: int) -> int:
+    return words.offsets[word + 1] - words.offsets[word]
+
+
+@inner
+def _close(words: Words, found: Sentences, count: int, row: int, end: int) -> int:
+    """End a sentence: turn its tokens' cases into styles, and work out their looks."""
+    forms, looks = found.forms[found.offsets[count] : end], found.looks[found.offsets[count] : end]
+    lettered = later = shouted = opening = 0
+    for at in range(len(forms)):
+        case = forms[at] % STYLES
+        if not is_letter(words.data[words.offsets[forms[at] // STYLES]]) and case == LOWER:
+            forms[at] += NO_LETTERS
+            continue
+        later, shouted = later + (case != LOWER and lettered > 0), shouted + (case == UPPER)
+        opening, lettered = opening + (case != LOWER and lettered == 0), lettered + 1
+    one_case = opening + later == 0 or (lettered > 2 and 5 * shouted >= 4 * lettered)
+    headline, opens = lettered > 4 and 5 * (opening + later) >= 4 * lettered, True
+    for at in range(len(forms)):
+        style = case = forms[at] % STYLES
+        if case != NO_LETTERS:
+            capital = HEADLINE if headline else OPENING if opens and case == TITLE else CAPITAL
+            style = CAPITALS if case == UPPER else SMALL if later else QUIET
+            style = ONE_CASE if one_case else style if case in (LOWER, UPPER) else capital
+            forms[at], opens = forms[at] - case + style, False
+        looks[at] = style << 5 | looks[at] | (at == 0) << 1 | (at == len(forms) - 1) << 2
+        if at:
+            looks[at] |= (CAPITAL <= looks[at - 1] >> 5 <= OPENING) << 3
+            looks[at - 1] |= (CAPITAL <= style <= OPENING) << 4
+    found.rows[count], found.offsets[count + 1] = row, end
+    return count + 1

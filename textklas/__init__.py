@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from textklas.data.reading import read
     from textklas.errors import TextklasError
     from textklas.estimators.entities import EntityTagger
-    from textklas.estimators.neighbours import KNNClassifier
+    from textklas.estimators.neighbours import KNNClassifier, KNNRegressor
     from textklas.estimators.preprocessor import Preprocessor
     from textklas.estimators.text import TextClassifier
+    from textklas.estimators.trees import TreeClassifier
     from textklas.estimators.vectorizer import Vectorizer
     from textklas.model.model import Model, load
     from textklas.text.stems import stem
@@ -18,10 +19,12 @@ __version__ = "0.1.0"
 __all__ = [
     "EntityTagger",
     "KNNClassifier",
+    "KNNRegressor",
     "Model",
     "Preprocessor",
     "TextClassifier",
     "TextklasError",
+    "TreeClassifier",
     "Vectorizer",
     "load",
     "read",
@@ -32,10 +35,12 @@ __all__ = [
 _MODULES = {
     "EntityTagger": "estimators.entities",
     "KNNClassifier": "estimators.neighbours",
+    "KNNRegressor": "estimators.neighbours",
     "Model": "model.model",
     "Preprocessor": "estimators.preprocessor",
     "TextClassifier": "estimators.text",
     "TextklasError": "errors",
+    "TreeClassifier": "estimators.trees",
     "Vectorizer": "estimators.vectorizer",
     "load": "model.model",
     "read": "data.reading",

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -13,7 +13,8 @@ from textklas.errors import ConfigError
 from textklas.files import shipped
 
 Settings: TypeAlias = dict[str, Any]
-ConfigSource: TypeAlias = str | Path | Mapping[str, Any] | None
+ConfigLayer: TypeAlias = str | Path | Mapping[str, Any]
+ConfigSource: TypeAlias = ConfigLayer | Sequence[ConfigLayer] | None
 Positive: TypeAlias = Annotated[float, Meta(gt=0, le=1e9)]
 Count: TypeAlias = Annotated[int, Meta(ge=1, le=2**62)]
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
@@ -49,6 +50,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
         "boosting",
         "aspects",
         "transformer",
+        "word_scores",
     ] = "linear"
     tune: bool = True
     calibrate: bool = True
@@ -96,6 +98,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     max_features: Count = 400_000
     knowledge: bool = False
     embeddings: str = ""
+    columns: tuple[str, ...] = ()
+    scaling: Literal["standard", "minmax", "none"] = "standard"
     selection: Literal["none", "chi2", "information_gain"] = "none"
     selected_features: Count = 1_000
 
@@ -123,10 +127,14 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     learning_rate: Positive = 3e-5
     max_tokens: Annotated[int, Meta(ge=8)] = 128
 
+    @property
+    def reads_words(self) -> bool:
+        return bool(self.word_ngrams or self.char_ngrams or self.knowledge)
+
     def __post_init__(self) -> None:
         if len(self.char_ngrams) == 1 or list(self.char_ngrams) != sorted(self.char_ngrams):
             raise ValueError("char_ngrams is [shortest, longest], or [] for none")
-        if not (self.word_ngrams or self.char_ngrams or self.knowledge or self.embeddings):
+        if not (self.reads_words or self.embeddings or self.columns):
             raise ValueError("word_ngrams = 0 with char_ngrams = [] leaves no features")
 
 
@@ -136,7 +144,7 @@ FITTING_SETTINGS = frozenset(
     "classifier tune calibrate features idf norm sublinear_tf min_df max_features knowledge "  # noqa: SIM905
     "balance C knowledge_weight start_weight alpha k metric votes pruning "
     "selection selected_features resampling kernel gamma degree coef0 nb_variant "
-    "pruning_confidence max_depth min_leaf trees "
+    "columns scaling pruning_confidence max_depth min_leaf trees "
     "encoder epochs learning_rate max_tokens".split()
 )
 AFTER_SCAN_SETTINGS = FITTING_SETTINGS.union(
@@ -167,18 +175,13 @@ def make_config(settings: Mapping[str, Any]) -> Config:
 def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
     """Return what the user set: from a mapping, a TOML file or the name of a shipped config.
 
-    Word lists given as file names are read here, so that a model saves the words themselves.
+    In a list of those, later ones override earlier ones. Word lists given as file names are read
+    here, so that a model saves the words themselves.
     """
-    if source is None or isinstance(source, Mapping):
-        settings, folder = dict(source or {}), Path()
-    else:
-        path = _locate(source)
-        settings, folder = _read_toml(path), path.parent
-    settings |= {key: value for key, value in overrides.items() if value is not None}
-    for key in _WORD_LISTS:
-        is_named = key == "roots" and settings.get(key) in ("sastrawi", "free")
-        if isinstance(settings.get(key), str | Path) and not is_named:
-            settings[key] = _read_word_list(key, folder / settings[key])
+    layers = [source] if isinstance(source, str | Path | Mapping) else source or []
+    settings: Settings = {}
+    for layer in (*layers, {key: value for key, value in overrides.items() if value is not None}):
+        settings |= _read_layer(layer)
     if settings.get("add_stopwords"):
         settings.setdefault("stopwords", True)
     if "features" in settings:  # Whoever asks for counts or TF-IDF means the usual ones.
@@ -189,6 +192,19 @@ def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
 
 def config_names() -> list[str]:
     return sorted(path.stem for path in shipped("configs").glob("*.toml"))
+
+
+def _read_layer(layer: ConfigLayer) -> Settings:
+    if isinstance(layer, Mapping):
+        settings, folder = dict(layer), Path()
+    else:
+        path = _locate(layer)
+        settings, folder = _read_toml(path), path.parent
+    for key in _WORD_LISTS:
+        is_named = key == "roots" and settings.get(key) in ("sastrawi", "free")
+        if isinstance(settings.get(key), str | Path) and not is_named:
+            settings[key] = _read_word_list(key, folder / settings[key])
+    return settings
 
 
 def _locate(source: str | Path) -> Path:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -30,6 +30,9 @@ _MARKS = str.maketrans(',;=:"', "     ")
 _NAMES = "name nama label class kelas category kategori topic topik group thing brand merek aspek"
 _PHRASES = "word words kata kunci keyword keywords phrase phrases frasa alias aliases sebutan"
 _ASSIGNMENT = re.compile(r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[^\s"'#=,;[][^"=,;\t\n]*?)[ \t]*=""", re.M)
+_SCORE = r"(?P<score>[+-]?\d{1,9}([.,]\d+)?)"
+_SCORED = re.compile(rf"(?P<entry>[^\t]{{1,200}}?)\s{_SCORE}(\t\D.*)?")
+_SCORE_FIRST = re.compile(rf"{_SCORE}\t(?P<entry>[^\t]+)")
 _EXAMPLE = 'Write each line as in: listrik = ["pln", "mati lampu"]'
 
 Rows = list[list[str]]
@@ -62,6 +65,54 @@ def read_slang(path: Path) -> dict[str, str]:
         words = cells[meaning] if is_table else " ".join(cells[meaning:])
         if cells[slang].strip() and words.strip():
             entries[cells[slang].strip()] = " ".join(words.translate(_MARKS).split())
+    return entries
+
+
+def read_word_scores(paths: Sequence[str | Path]) -> dict[str, float]:
+    """Return each word or phrase with its score, summed over the files.
+
+    A file of words alone, or of scores without signs, gets its sign from its name.
+    """
+    scores: dict[str, float] = {}
+    for path in map(Path, paths):
+        own, name = _scored_entries(path), path.stem.lower()
+        is_negative, is_positive = (
+            re.search(rf"{s}[ia]ti|(?<![a-z]){s}(?![a-z])", name) for s in ("neg", "pos")
+        )
+        if None in own.values() and bool(is_negative) == bool(is_positive):
+            raise ConfigError(
+                f"{path} has words but no scores. Write each line as in `bagus,4`, or put "
+                "`positive` or `negative` in the file's name."
+            )
+        is_unsigned = all(score is None or score >= 0 for score in own.values())
+        sign = -1 if is_negative and not is_positive and is_unsigned else 1
+        for entry, score in own.items():
+            scores[entry] = scores.get(entry, 0) + sign * (1 if score is None else score)
+    if min(scores.values()) >= 0 and len(paths) > 1:
+        raise ConfigError("No score is below zero. Put `negative` in the name of that file.")
+    return scores
+
+
+def _scored_entries(path: Path) -> dict[str, float | None]:
+    entries: dict[str, float | None] = {}
+    rows = [(at, row) for at, row in enumerate(_without_numbering(_read_rows(path)), 1) if any(row)]
+    lines = [
+        (at, "\t".join(filter(None, map(str.strip, row))).replace("−", "-")) for at, row in rows
+    ]
+    scored = [(at, _SCORED.fullmatch(line) or _SCORE_FIRST.fullmatch(line)) for at, line in lines]
+    start = next((at for at, found in scored[:5] if found), None)  # Above it are title and header.
+    for (at, line), (_, found) in zip(lines, scored, strict=True):
+        if start is None and "\t" not in line:
+            is_note = line.startswith(";") or (
+                not entries and HEADER.issuperset(line.lower().split())
+            )
+            entries |= {} if is_note else {line.lower(): None}
+        elif found:
+            entries[found["entry"].lower()] = float(found["score"].replace(",", "."))
+        elif start is None or at > start:
+            raise ConfigError(f"{path}, line {at}: write a word or phrase, then its score.")
+    if not entries:
+        raise ConfigError(f"{path} has no words. Write each line as in `bagus,4`.")
     return entries
 
 

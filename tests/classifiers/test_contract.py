@@ -11,9 +11,9 @@ import pytest
 
 import textklas
 from textklas import TextClassifier
-from textklas.classifiers import CLASSIFIERS
+from textklas.classifiers import TRAINED_ON_FEATURES
 
-NAMES = [name for name in CLASSIFIERS if name not in ("transformer", "aspects")]
+NAMES = TRAINED_ON_FEATURES
 CLASSES = ["ekonomi", "kuliner", "olahraga"]
 FIT_AND_SAVE = """
 import json, sys, textklas

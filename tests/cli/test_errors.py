@@ -73,7 +73,7 @@ def before(tmp_path):
         ("preprocess topics.csv -o topics.csv", "also the input"),
         ("inspect topics.csv -o out.csv", "Add --suspects"),
         ("inspect topics.csv --suspects -o topics.csv", "also the input"),
-        ("compare topics.csv --classifier forest", "Choose from: linear"),
+        ("compare topics.csv --classifier jungle", "Choose from: linear"),
         ("distill topics.tkl raw.txt -o topics.tkl", "also the input"),
         ("corpora absent", "no corpus 'absent'.*contoh-sentimen"),
     ],

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from textklas.batch.streaming import add_columns
+from textklas.data.attributes import inputs_of
+from textklas.data.dataset import MARK_COLUMN, WORD_LIST
 from textklas.errors import ConfigError
 from textklas.model.model import Model, Tags
 from textklas.tables import Columns, InputTable, Writer
@@ -36,14 +38,17 @@ def tag_table(
 
     With a `judge`, each of its things gets a column for its label, confidence and evidence.
     """
+    is_marked = model.config.classifier == "word_scores"
 
     def compute(batch: pa.RecordBatch) -> list[pa.Array]:
-        texts = columns.texts(batch)
+        texts = inputs_of(columns, batch)
         tags = model.tags_by_column(texts, min_confidence, threads=1)
         added = [array for own in tags for array in tag_columns(own, probabilities)]
+        added += [strings([WORD_LIST] * len(batch))] * is_marked
         return added + (_thing_columns(model, judge, texts, min_confidence) if judge else [])
 
     names, things = model.tag_names(probabilities), judge.names if judge else []
+    names += [MARK_COLUMN] * is_marked
     names += [f"{thing}{end}" for end in ("", "_confidence", "_evidence") for thing in things]
     if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise ConfigError(f"Two new columns would be called {twice[0]!r}. Rename that thing.")

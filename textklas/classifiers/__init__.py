@@ -24,7 +24,11 @@ CLASSIFIERS = {
     "boosting": "tree.Boosting",
     "aspects": "aspects.Aspects",
     "transformer": "transformer.Transformer",
+    "word_scores": "word_scores.WordScores",
 }
+TRAINED_ON_FEATURES = [
+    name for name in CLASSIFIERS if name not in ("aspects", "transformer", "word_scores")
+]
 # The variants that have a class of their own, and the setting that chooses among a classifier's.
 VARIANTS = {
     "rbf": "kernels.KernelMachine",
@@ -51,7 +55,9 @@ def classifier_type(config: Config) -> "type[Classifier]":
 def resolve_config(settings: Settings) -> Config:
     """Fill in what the user left open with the chosen classifier's defaults."""
     asked = make_config(settings)
-    kind = classifier_type(asked)
+    if asked.columns and not asked.reads_words:  # These may choose a variant, so they come first.
+        settings = {**classifier_type(asked).textless_defaults, **settings}
+    kind = classifier_type(make_config(settings))
     for block in BLOCKS:
         if getattr(asked, block, False):
             require_block(asked.classifier, block)
@@ -60,7 +66,8 @@ def resolve_config(settings: Settings) -> Config:
             f"{asked.classifier} has no features to select or resample. Leave those out."
         )
     for_embeddings = kind.embedding_defaults if asked.embeddings else {}
-    return make_config({**kind.defaults, **for_embeddings, **settings})
+    for_columns = kind.column_defaults if asked.columns else {}
+    return make_config({**kind.defaults, **for_embeddings, **for_columns, **settings})
 
 
 def require_block(classifier: str, block: str) -> None:
@@ -70,7 +77,7 @@ def require_block(classifier: str, block: str) -> None:
         return block in classifier_type(make_config({"classifier": name})).blocks
 
     if not can(classifier):
-        able = [name for name in CLASSIFIERS if name != "transformer" and can(name)]
+        able = [name for name in TRAINED_ON_FEATURES if can(name)]
         raise ConfigError(f"{classifier} cannot use {block}. Use one of: {', '.join(able)}.")
 
 

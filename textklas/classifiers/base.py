@@ -62,9 +62,11 @@ class Classifier(ABC):
     values in `search`, and needs no new fit for a setting in `scoring_settings`.
     """
 
-    blocks: ClassVar[tuple[str, ...]] = ("ngrams",)
+    blocks: ClassVar[tuple[str, ...]] = ("ngrams", "columns")
     defaults: ClassVar[Settings] = {}
     embedding_defaults: ClassVar[Settings] = {}
+    column_defaults: ClassVar[Settings] = {}
+    textless_defaults: ClassVar[Settings] = {}
     search: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     scoring_settings: ClassVar[tuple[str, ...]] = ()
     stops_early: ClassVar[bool] = False  # Such a one is too slow to be fitted twice.
@@ -111,7 +113,7 @@ class Hyperplanes(Classifier):
         return inputs @ self.weights + self.bias
 
     def reduced(self, blocks: Mapping[str, Block]) -> tuple[Mapping[str, Block], Classifier]:
-        if len(blocks) == 1:
+        if len(blocks) == 1 or "weights" not in self.parts:
             return blocks, self
         kept = {
             name: blocks[name].reduced(self.parts["weights"][columns])

@@ -7,6 +7,7 @@ import numpy as np
 
 from textklas.classifiers.base import Classifier, Hyperplanes, Layout, Problem
 from textklas.config import Config, Settings
+from textklas.errors import ConfigError
 from textklas.parts import Parts, checked
 
 
@@ -26,9 +27,13 @@ class NaiveBayes(Hyperplanes):
         "stemmer": ("textklas", "none"),
     }
     scoring_settings = ("alpha", "balance")
+    column_defaults: ClassVar[Settings] = {"scaling": "minmax"}
+    textless_defaults: ClassVar[Settings] = {"nb_variant": "gaussian"}
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
+        if config.columns and problem.blocks["columns"].min() < 0:
+            raise ConfigError('This Naive Bayes cannot count below zero. Set scaling = "minmax".')
         weighted = problem.targets * problem.weights[:, None]
         return {
             "counts": problem.inputs.T @ weighted,
@@ -80,7 +85,6 @@ class _EveryFeatureBayes(Classifier):
     each class, and the `sizes`. A multi-label model has a class for each label and for its absence.
     """
 
-    blocks = NaiveBayes.blocks
     defaults: ClassVar[Settings] = NaiveBayes.defaults
     scoring_settings = NaiveBayes.scoring_settings
 

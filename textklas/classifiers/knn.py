@@ -26,7 +26,7 @@ class Neighbours(Classifier):
     `rows` gives each one's number among the training rows, and `weights` multiplies its vote.
     """
 
-    blocks = ("ngrams", "knowledge", "embeddings")
+    blocks = ("ngrams", "knowledge", "embeddings", "columns")
     defaults: ClassVar[Settings] = {
         "norm": "l2",
         "sublinear_tf": True,
@@ -36,6 +36,7 @@ class Neighbours(Classifier):
         "k": 35,
     }
     embedding_defaults: ClassVar[Settings] = EMBEDDINGS_ALONE
+    textless_defaults: ClassVar[Settings] = {"metric": "euclidean"}
     search: ClassVar = {
         "k": (1, 3, 5, 9, 15, 25, 35, 51, 75),
         "votes": ("weighted", "plain"),

@@ -26,7 +26,7 @@ _ROWS_AT_ONCE = 8_192
 class Linear(Hyperplanes):
     """One class against the rest. The parts hold each voice's weights before they are averaged."""
 
-    blocks = ("ngrams", "embeddings", "knowledge", "start")
+    blocks = ("ngrams", "embeddings", "columns", "knowledge", "start")
     defaults: ClassVar[Settings] = {"count_repeats": False, "knowledge": True}
     search: ClassVar = {
         "start_weight": (0.0, 0.05, 0.1, 0.2, 0.3, 0.5),
@@ -53,7 +53,7 @@ class Linear(Hyperplanes):
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
-        own = {name: problem.blocks[name] for name in cls.blocks[:2] if name in problem.blocks}
+        own = {name: problem.blocks[name] for name in cls.blocks[:3] if name in problem.blocks}
         parts = _fit_svms(replace(problem, blocks=own), config)
         weights = [parts["weights"]]
         if "knowledge" in problem.blocks:

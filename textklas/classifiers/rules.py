@@ -36,9 +36,18 @@ class Attribute(NamedTuple):
 
 def describer(blocks: Mapping[str, Any], name: Callable[[int], str]) -> Callable[[int], Attribute]:
     """Return a way to describe any feature of a model, given a way to name its n-grams."""
-    ngrams = blocks["ngrams"]
+    ngrams, table = blocks["ngrams"], blocks.get("columns")
+    columns: list[Attribute] = []
+    for coding in table.codings if table else ():
+        if table and table.one_hot and coding.categories:
+            answers = ((f"{coding.name} != {c}", f"{coding.name} = {c}") for c in coding.categories)
+            columns += [Attribute(pair[1], answers=pair) for pair in answers]
+        else:
+            columns.append(Attribute(coding.name, coding.categories))
 
     def describe(feature: int) -> Attribute:
+        if feature >= ngrams.width:
+            return columns[feature - ngrams.width]
         word = name(feature)
         is_flag = ngrams.chain.config.features == "onehot"
         return Attribute(word, answers=(f'NOT "{word}"', f'"{word}"') if is_flag else ())
@@ -85,11 +94,26 @@ class Rules:
 
     def gains(self, node: int) -> list[list[Any]]:
         """Return `GAIN_COLUMNS` but the first, for each split weighed. The chosen one is first."""
-        weighed = self.tree.parts.get("weighed", np.empty((0, 5)))
         rows: list[list[Any]] = []
-        for _, feature, threshold, gain, info in weighed[weighed[:, 0] == node].tolist():
+        for _, feature, threshold, gain, info in self._weighed(node).tolist():
             name, categories, answers = self.attribute(int(feature))
             name = name if categories or answers else f"{name} > {threshold:.7g}"
             state = self.nodes.sizes[node].item(), self.nodes.entropies[node].item()
             rows.append([*state, name, gain, info, gain / info, not rows])
         return rows
+
+    def _weighed(self, node: int) -> np.ndarray:
+        """scikit-learn tells only of the split that it chose."""
+        nodes, children = self.nodes, list(self.nodes.children(node))
+        if (weighed := self.tree.parts.get("weighed")) is not None:
+            return weighed[slice(*weighed[:, 0].searchsorted([node, node + 1]))]
+        if not children:
+            return np.empty((0, 5))
+        # Sizes count rows, but the entropies are of weighted ones. The shares tell their weights.
+        (low, high), whole = nodes.shares[children], nodes.shares[node]
+        spread = (high - low) @ (high - low)
+        upper = (whole - low) @ (high - low) / spread if spread else 0.5
+        parts = np.clip([1 - upper, upper], 1e-12, 1)
+        gain = nodes.entropies[node] - parts @ nodes.entropies[children]
+        split = nodes.features[node], nodes.thresholds[node], gain, -parts @ np.log2(parts)
+        return np.array([[node, *split]])

@@ -20,7 +20,7 @@ _ONE_AT_A_TIME = threading.Lock()  # liblinear has one random generator for the 
 
 
 class _Stock(Hyperplanes):
-    blocks = ("ngrams", "knowledge", "embeddings")
+    blocks = ("ngrams", "knowledge", "embeddings", "columns")
 
     @staticmethod
     @abstractmethod

@@ -22,6 +22,7 @@ class Trees(Classifier):
         "char_ngrams": (),
         "min_df": 2,
     }
+    column_defaults: ClassVar[Settings] = {"scaling": "none"}  # So that the rules can be read.
 
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
         super().__init__(config, parts, layout)

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,6 +14,7 @@ from textklas.errors import ConfigError, DataError
 from textklas.reports.options import ReportOptions
 
 if TYPE_CHECKING:
+    from textklas.data.dataset import Dataset
     from textklas.data.source import Source
     from textklas.model.model import Model
 
@@ -38,8 +39,15 @@ OutputSeparator = Annotated[
     str | None, Option(help='For CSV output: ";" suits Excel set to Indonesian. Default: a comma.')
 ]
 ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the model.")]
+Column = Annotated[
+    list[str] | None, Option(help="Also learn from this number or category. May be repeated.")
+]
+AllColumns = Annotated[
+    bool, Option("--all-columns", help="Learn from every column but the label, with no text.")
+]
 ConfigName = Annotated[
-    str | None, Option("--config", help="A TOML file, or the name of a shipped config.")
+    list[str] | None,
+    Option("--config", help="A TOML file, or a shipped config's name. Later ones override."),
 ]
 Report = Annotated[Path | None, Option("--report", help="Write a report to this .html file.")]
 TestFile = Annotated[str | None, Option("--test", help="A file of test rows.")]
@@ -89,7 +97,7 @@ class Reading:
         """Describe what to read. A model prefers the text columns that it was trained on."""
         from textklas.data.source import Source
 
-        return Source(
+        source = Source(
             paths,
             self.text_column or (),
             self.label_column or (),
@@ -98,8 +106,10 @@ class Reading:
             self.separator,
             self.encoding,
             self.header,
-            model.info.get("text_columns", ()) if model else (),
         )
+        if model:
+            return source.reading(model.info.get("text_columns", ()), model.config.columns)
+        return source
 
 
 @dataclass(frozen=True)
@@ -139,6 +149,27 @@ def label_model(name: str) -> "Model":
     from textklas.model.model import as_model
 
     return as_model(name)
+
+
+def load_with_columns(
+    source: "Source", settings: dict[str, Any], column: list[str] | None, all_columns: bool
+) -> "tuple[Dataset, dict[str, Any], list[str]]":
+    """Return the rows, the settings for their columns, and the columns that give labels away."""
+    from textklas.data.attributes import giveaways
+    from textklas.data.cells import table_settings
+    from textklas.data.dataset import load_dataset
+
+    if all_columns:
+        refuse_unused("with --all-columns", column=column)
+    wanted = None if all_columns else column or settings.get("columns", ())
+    dataset = load_dataset(replace(source, attributes=wanted))
+    if not dataset.attributes:
+        return dataset, settings, []
+    if not dataset.text_columns:
+        refuse_unused("without a text", embeddings=settings.get("embeddings"))
+    dataset.examples.check_learnable()
+    settings = settings | table_settings(dataset.attributes, bool(dataset.text_columns))
+    return dataset, settings, giveaways(dataset.examples, dataset.attributes)
 
 
 def refuse_unused(reason: str, **options: Any) -> None:

@@ -9,6 +9,8 @@ import textklas
 from textklas.cli.display import show_json, show_scores, show_table
 from textklas.cli.entities import evaluate_on_spans
 from textklas.cli.options import (
+    AllColumns,
+    Column,
     ConfigName,
     Data,
     Json,
@@ -19,6 +21,7 @@ from textklas.cli.options import (
     Seed,
     Tune,
     grouped_options,
+    load_with_columns,
 )
 
 
@@ -66,6 +69,12 @@ def compare(
         list[str] | None,
         Option(help="May be repeated. Default: linear, nb, knn, svm, logreg and tree."),
     ] = None,
+    grid: Annotated[
+        list[str] | None,
+        Option(help="Values to try, as in k=1,5,9 or config=a,b. May be repeated."),
+    ] = None,
+    column: Column = None,
+    all_columns: AllColumns = False,
     config: ConfigName = None,
     folds: Annotated[int, Option(help="The number of folds, or of repeats of each --split.")] = 5,
     split: Annotated[
@@ -84,17 +93,20 @@ def compare(
     Example: textklas compare ulasan.csv --split 70/30 --split 80/20
     """
     from textklas.config import read_settings
-    from textklas.data.dataset import load_dataset
     from textklas.training import compare as comparing
+    from textklas.training.grid import parse_grid
 
     options = reporting.options(report, data)
-    settings = read_settings(config, tune=tune)
-    names = [name for given in classifier or comparing.CLASSICAL for name in given.split(",")]
-    dataset = load_dataset(reading.source(data))
+    settings, values = read_settings(config, tune=tune), parse_grid(grid or ())
+    names = [name for given in classifier or () for name in given.split(",")]
+    dataset, settings, giveaways = load_with_columns(
+        reading.source(data), settings, column, all_columns
+    )
     rows = comparing.compare(
         dataset.examples,
         settings,
         classifiers=names,
+        grid=values,
         folds=folds,
         splits=split or (),
         ablate=ablate,
@@ -107,14 +119,18 @@ def compare(
     if options:
         from textklas.reports.comparison import write_comparison_report
 
-        write_comparison_report(rows, dataset, settings, seed, options)
+        write_comparison_report(rows, dataset, settings, seed, options, giveaways)
 
 
 def _show_comparison(results: list[dict[str, Any]], ablate: bool) -> None:
+    from textklas.training.grid import point_name
+
+    results = [row | {"grid": point_name(row["grid"])} for row in results]
     verdicts = {None: "best", True: "within noise", False: "beyond noise"}
     columns = {
         "split": "split",
         "classifier": "classifier",
+        **({"grid": "grid"} if any(row["grid"] for row in results) else {}),
         **({"without": "without"} if ablate else {}),
         "macro-F1": "macro_f1",
         "sd": "macro_f1_sd",

@@ -1,16 +1,17 @@
 """The command that trains a model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, BadParameter, Option
 
 from textklas.cli.display import show, show_json, show_scores
 from textklas.cli.entities import FOR_ENTITIES, train_on_spans
 from textklas.cli.keywords import train_on_keywords
 from textklas.cli.options import (
+    AllColumns,
+    Column,
     ConfigName,
-    Data,
     Json,
     ModelOutput,
     Reading,
@@ -22,8 +23,10 @@ from textklas.cli.options import (
     check_model_output,
     grouped_options,
     label_model,
+    load_with_columns,
     refuse_unused,
 )
+from textklas.cli.word_scores import train_on_word_scores
 
 if TYPE_CHECKING:
     from textklas.training.run import TrainingRun
@@ -31,11 +34,18 @@ if TYPE_CHECKING:
 
 @grouped_options
 def train(
-    data: Data,
+    data: Annotated[
+        list[str] | None,
+        Argument(metavar="DATA...", help="Files, folders, a corpus name, or - for standard input."),
+    ] = None,
     *,
     output: ModelOutput = Path("model.tkl"),
     classifier: Annotated[
-        str | None, Option(help="linear (the default), nb, knn, svm, logreg, tree or transformer.")
+        str | None,
+        Option(
+            help="linear (the default), nb, knn, svm, logreg, tree, id3, c45, forest, bagging, "
+            "boosting or transformer."
+        ),
     ] = None,
     start: Annotated[
         str | None,
@@ -44,6 +54,14 @@ def train(
     keywords: Annotated[
         str | None, Option(help="A file of a few words for each class, in place of labels.")
     ] = None,
+    word_scores: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FILE", help="A list of words and scores, in place of DATA. May be repeated."
+        ),
+    ] = None,
+    column: Column = None,
+    all_columns: AllColumns = False,
     config: ConfigName = None,
     split: Annotated[
         str | None, Option(help="Train/validation/test, or train/test. Default: 60/20/20.")
@@ -80,7 +98,14 @@ def train(
     from textklas.data.spans import holds_spans
     from textklas.training import run as training
 
-    inputs = [*data, *filter(None, [valid, test, config, start, keywords])]
+    if bool(data := data or []) == bool(word_scores):
+        raise BadParameter("Give either DATA or --word-scores.", param_hint="DATA")
+    inputs = [
+        *data,
+        *(word_scores or ()),
+        *(config or ()),
+        *filter(None, [valid, test, start, keywords]),
+    ]
     check_model_output(inputs, output, report, reporting.workbook)
     options = reporting.options(report, inputs)
     settings = read_settings(
@@ -88,21 +113,33 @@ def train(
     )
     if settings.get("classifier") != "transformer":
         refuse_unused("without --classifier transformer", encoder=encoder)
+    of_columns = {"column": column, "all_columns": all_columns}
+    if word_scores:
+        unused: dict[str, Any] = {"from": start, "split": split, "valid": valid, "test": test}
+        unused |= {"classifier": classifier, "keywords": keywords, "refit": refit, "seed": seed}
+        unused |= {**of_columns, "tune": tune is not None}
+        refuse_unused("with --word-scores", folds=folds, report=bool(options), **unused)
+        reading.refuse("with --word-scores")
+        train_on_word_scores(word_scores, settings, output, text or [], as_json)
+        return
     source = reading.source(data)
     if keywords:
         unused = {"from": start, "split": split, "valid": valid, "folds": folds, "refit": refit}
-        refuse_unused("with --keywords", report=bool(options), **unused)
+        refuse_unused("with --keywords", report=bool(options), **of_columns, **unused)
         train_on_keywords(source, keywords, settings, test, seed, output, text or [], as_json)
         return
     if not reading.label_column and any(map(holds_spans, data)):
         unused = {"from": start, "folds": folds, "classifier": classifier, "embeddings": embeddings}
-        refuse_unused(FOR_ENTITIES, tune=tune is not None, **unused)
+        refuse_unused(FOR_ENTITIES, tune=tune is not None, **of_columns, **unused)
         files = {"train": data, "valid": [valid] if valid else [], "test": [test] if test else []}
         how = {"settings": settings, "split": split, "seed": seed, "refit": refit}
         train_on_spans(files, reading, output, text or [], as_json, options, **how)
         return
     earlier = label_model(start) if start else None
-    dataset = load_dataset(source)
+    dataset, settings, giveaways = load_with_columns(source, settings, column, all_columns)
+    if dataset.attributes:
+        refuse_unused("with columns", text=text, **{"from": not dataset.text_columns and start})
+        source = source.reading(dataset.text_columns, dataset.attributes)
     given = {part: source.of(path) for part, path in (("valid", valid), ("test", test)) if path}
     if not (given or split):
         given = {part: found for part in ("valid", "test") if (found := source.official(part))}
@@ -122,6 +159,8 @@ def train(
         **parts,
     )
     run.model.info["text_columns"] = dataset.text_columns
+    if dataset.attributes:
+        run.model.info["giveaways"] = giveaways
     run.model.save(output)
     if as_json:
         skipped = {"no_text": dataset.skipped_no_text, "no_label": dataset.skipped_no_label}

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textklas.data.attributes import inputs_of
 from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source, log
 from textklas.errors import DataError
 from textklas.labels import label_key
 from textklas.tables import Columns, InputTable, Labelled, expand_paths, read_labelled
+from textklas.tables.columns import text_of
 
+MARK_COLUMN, WORD_LIST = "predicted_by", "word list"  # What `predict` adds for such a model.
 # Rows with several labels are slips if they are fewer than these shares of all rows.
 _SLIPS = 0.01
 _LIKELY_SLIPS = 0.1  # If there are one or two, or the first file has none.
@@ -22,7 +25,8 @@ _LIKELY_SLIPS = 0.1  # If there are one or two, or the first file has none.
 class Dataset:
     """Examples, with what a report says of where they came from.
 
-    `random` marks the rows that the labelling page picked at random.
+    `random` marks the rows that the labelling page picked at random. `by_word_list` tells that
+    labels came from a word-score list.
     """
 
     examples: Examples
@@ -31,6 +35,8 @@ class Dataset:
     skipped_no_text: int
     skipped_no_label: int
     random: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    attributes: Sequence[str] = ()
+    by_word_list: bool = False
 
 
 class _File(NamedTuple):
@@ -43,9 +49,13 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
     paths, known = expand_paths(source.paths), list(classes)
     files: list[_File] = []
+    cells: list[np.ndarray] = []
     for path in paths:
         # A later file, such as a filled-in list of doubtful rows, may name its columns otherwise.
         table, columns = replace(source.of(path), lenient=bool(files)).open("required")
+        if columns.attributes:
+            source = source.reading(columns.text, columns.attributes)
+            cells.append(inputs_of(columns, table.read()).cells)
         files.append(
             _File(table, columns, read_labelled(table, columns, label_map=source.label_map))
         )
@@ -53,10 +63,11 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     source.check_used([file.table for file in files])
     _check_slips(files, is_new_task=not classes)
     parts: list[Examples] = []
-    for _, _, labelled in files:
+    for at, (_, _, labelled) in enumerate(files):
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
         if labelled.label_columns:
             examples = examples.by_column(labelled.label_columns)
+        examples = replace(examples, cells=cells[at][labelled.rows]) if cells else examples
         parts.append(examples.respelled(known))
         known += parts[-1].classes
     no_text = sum(file.labelled.skipped_no_text for file in files)
@@ -68,7 +79,21 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     name = ", ".join(file.table.name for file in files)
     picked = [why for *_, part in files for why in part.picked or [""] * len(part.labels)]
     random = np.array([why == "random" for why in picked], bool)
-    return Dataset(join_examples(parts), name, files[0].columns.text, no_text, no_label, random)
+    text, attributes = files[0].columns.text, files[0].columns.attributes
+    if by_list := any(map(_is_by_word_list, files)):
+        log.warning("These labels came from a word list, so scores show only agreement with it.")
+    return Dataset(join_examples(parts), name, text, no_text, no_label, random, attributes, by_list)
+
+
+def _is_by_word_list(file: _File) -> bool:
+    """The labels may be in a renamed or copied column, or be a person's beside the list's."""
+    rows, names = file.table.sample, file.table.columns
+    marks = [name for name in names if name.startswith(MARK_COLUMN)]
+    if not any(WORD_LIST in text_of(rows, name).to_pylist() for name in marks):
+        return False
+    given = [name.replace(MARK_COLUMN, "predicted") for name in marks]
+    labels = text_of(rows, file.columns.label[0])
+    return any(name not in names or text_of(rows, name).equals(labels) for name in given)
 
 
 def _check_same_task(first: _File, later: _File) -> None:

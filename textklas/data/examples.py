@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from textklas import limits
+from textklas.data.cells import Rows
 from textklas.errors import DataError
 from textklas.labels import (
     COLUMN_SIGN,
@@ -19,7 +20,7 @@ from textklas.labels import (
     label_key,
 )
 from textklas.tasks import LabelColumns, OneLabel, SeveralLabels, Task
-from textklas.text.texts import as_texts
+from textklas.text.texts import Texts, as_texts
 
 _FLAGS = {"0": False, "1": True, "false": False, "true": True}
 _SILENT = {UNMENTIONED, "0", "netral", "neutral", "neut", "net", "none", "tidak ada"}
@@ -29,7 +30,8 @@ _SILENT = {UNMENTIONED, "0", "netral", "neutral", "neut", "net", "none", "tidak 
 class Examples:
     """`targets[i, j]` tells whether `texts[i]` has the label `classes[j]`.
 
-    `weights`, if given, says how much each row counts in training.
+    `weights`, if given, says how much each row counts in training. `cells`, if given, holds each
+    text's row of a table.
     """
 
     texts: list[str]
@@ -37,6 +39,7 @@ class Examples:
     classes: list[Any]
     task: Task
     weights: np.ndarray | None = None
+    cells: Any = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "task", self.task.with_classes(self.classes))
@@ -44,8 +47,14 @@ class Examples:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def inputs(self) -> Any:
+        """Return what a model reads."""
+        return self.texts if self.cells is None else Rows(self.texts, self.cells)
+
     @classmethod
-    def of(cls, texts: Iterable[str], labels: Any, classes: Sequence[Any] | None = None) -> Self:
+    def of(
+        cls, texts: Iterable[str] | Texts, labels: Any, classes: Sequence[Any] | None = None
+    ) -> Self:
         """`labels` is a label a text, a list of labels a text, or a table of 0/1 or of labels."""
         strings = as_texts(texts).tolist()
         if labels is None or isinstance(labels, str):
@@ -57,7 +66,7 @@ class Examples:
             examples = cls(strings, *_from_names(_as_list(labels), classes))
         if len(examples.targets) != len(strings):
             raise DataError(f"There are {len(strings)} texts but {len(examples.targets)} labels.")
-        return examples
+        return replace(examples, cells=texts.cells) if isinstance(texts, Rows) else examples
 
     def by_column(self, names: Sequence[str]) -> Self:
         """Take classes such as `harga=positif` as a label in each of the columns `names`."""
@@ -66,7 +75,8 @@ class Examples:
     def take(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows]
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, texts=texts, targets=self.targets[rows], weights=weights)
+        cells = None if self.cells is None else self.cells[rows]
+        return replace(self, texts=texts, targets=self.targets[rows], weights=weights, cells=cells)
 
     def weighted(self, weights: Any) -> Self:
         """Give each row a weight. A row that weighs nothing is left out."""
@@ -118,6 +128,7 @@ def join_examples(parts: Sequence[Examples]) -> Examples:
         np.vstack([part.with_classes(classes).targets for part in parts]),
         classes,
         min((part.task for part in parts), key=lambda task: task.exclusive),
+        cells=None if parts[0].cells is None else np.vstack([part.cells for part in parts]),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
+from textklas.data.attributes import choose_attributes, label_beside, settled_columns
 from textklas.data.catalogue import named_corpus
 from textklas.data.spans import holds_spans, is_conll
 from textklas.errors import DataError
@@ -25,7 +26,8 @@ class Source:
     was trained on, which are taken if none are given. If `lenient`, columns that were given but
     are absent are looked for as if none were given. If `shared`, the options are meant for
     several files, so this one need not have a use for each. A file that unpacks to more than
-    `most_bytes` is refused.
+    `most_bytes` is refused. `attributes` are columns to learn from, or None for all; once
+    `settled`, they and `usual_text` are exactly what a model reads.
     """
 
     paths: Sequence[str | Path]
@@ -40,10 +42,16 @@ class Source:
     lenient: bool = False
     shared: bool = False
     most_bytes: int = sys.maxsize
+    attributes: Sequence[str] | None = ()
+    settled: bool = False
 
     def of(self, *paths: str | Path) -> Self:
         """Return the same options for other files."""
         return replace(self, paths=paths, shared=True)
+
+    def reading(self, text: Sequence[str], attributes: Sequence[str]) -> Self:
+        """Return this source for a model that reads these columns."""
+        return replace(self, usual_text=text, attributes=attributes, settled=True)
 
     def official(self, part: str) -> Self | None:
         """Return one part of a named corpus's official split, if this is one that has it."""
@@ -84,9 +92,17 @@ class Source:
             names if not self.lenient or _has(table, names) else ()
             for names in (self.text_column, () if labels == "ignored" else self.label_column)
         )
-        columns = choose_columns(
-            table, text=text, label=label, usual_text=self.usual_text, labels=labels
-        )
+        if self.attributes is not None and not self.attributes:
+            columns = choose_columns(
+                table, text=text, label=label, usual_text=self.usual_text, labels=labels
+            )
+        elif self.attributes and self.settled:
+            columns = settled_columns(table, text, self.usual_text, self.attributes)
+            if labels != "ignored":
+                label = label_beside(table, columns.text, label, columns.attributes)
+                columns = replace(columns, label=label)
+        else:
+            columns = choose_attributes(table, text, label, self.attributes)
         if self.label_map and labels == "optional" and not columns.label:
             raise DataError(
                 f"--label-map has no labels to rename in {table.name}. Give --label-column."

@@ -63,7 +63,7 @@ class SentenceReader:
         self._abbreviations = build_index(keys_of(pack(chain.lists["abbreviations"].split())))
 
     def read(self, texts: Strings) -> Sentences:
-        (words, tokens, _), places = self.lexicon.read_with_places(texts)
+        (words, tokens, *_), places = self.lexicon.read_with_places(texts)
         size = len(places.starts)
         found = Sentences(*np.zeros((2, size), np.int32), *np.zeros((4, size + 1), np.int64))
         count = _cut(words, self._abbreviations, tokens, places, found)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -15,12 +15,8 @@ from textklas.config import make_config
 from textklas.tasks import OneLabel
 
 
-class KNNClassifier(ClassifierMixin, BaseEstimator):
-    """Exact kNN. Row order never changes a result, and a tied vote goes to the nearer class.
-
-    `metric` is "euclidean", "manhattan" or "cosine"; `votes` is "plain" or "weighted".
-    `standardise` first gives each column mean 0 and variance 1.
-    """
+class _Nearest(BaseEstimator):
+    """The search that the classifier and the regressor share."""
 
     origin_: Any
     scale_: Any
@@ -38,9 +34,7 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.votes = votes
         self.standardise = standardise
 
-    def fit(self, rows: Any, y: Any) -> Self:
-        rows, y = validate_data(self, rows, y, dtype=np.float64)
-        check_classification_targets(y)
+    def _index(self, rows: np.ndarray, y: np.ndarray, flags: np.ndarray) -> None:
         settings = {"k": self.k, "metric": self.metric, "votes": self.votes}
         config = make_config({**settings, "balance": False, "calibrate": False})
         # Sorted, since a sum's last digit depends on its order. Distances do not change with the
@@ -51,20 +45,39 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         self.origin_, self.scale_ = (
             (scaler.mean_, scaler.scale_) if self.standardise else (shifted, 1)
         )
-        self.classes_ = np.unique(y)
-        flags = y[:, None] == self.classes_
-        order = np.lexsort((*flags.T, *rows.T))
+        order = np.lexsort((np.unique(y, return_inverse=True)[1], *rows.T))
         inputs, task = {"numbers": self._matrix(rows[order])}, OneLabel()
         problem = Problem(inputs, flags[order], task, np.ones(len(y)), order)
-        layout = Layout({"numbers": slice(0, rows.shape[1])}, len(self.classes_), task)
+        layout = Layout({"numbers": slice(0, rows.shape[1])}, flags.shape[1], task)
         self.neighbours_ = Neighbours(config, Neighbours.learn(problem, config), layout)
-        return self
 
     def kneighbors(self, rows: Any) -> tuple[np.ndarray, np.ndarray]:
         """Return the distances and the numbers of each row's neighbours, nearest first."""
         queries = self._queries(rows)
         found, distances, _ = self.neighbours_.vote(queries)
         return distances, self.neighbours_.parts["rows"][found]
+
+    def _queries(self, rows: Any) -> Any:
+        check_is_fitted(self)
+        return self._matrix(validate_data(self, rows, dtype=np.float64, reset=False))
+
+    def _matrix(self, rows: np.ndarray) -> Any:
+        return sparse.csr_array((rows - self.origin_) / self.scale_)
+
+
+class KNNClassifier(ClassifierMixin, _Nearest):
+    """Exact kNN. Row order never changes a result, and a tied vote goes to the nearer class.
+
+    `metric` is "euclidean", "manhattan" or "cosine"; `votes` is "plain" or "weighted".
+    `standardise` first gives each column mean 0 and variance 1.
+    """
+
+    def fit(self, rows: Any, y: Any) -> Self:
+        rows, y = validate_data(self, rows, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        self._index(rows, y, y[:, None] == self.classes_)
+        return self
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         queries = self._queries(rows)
@@ -74,9 +87,18 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):
         chances = self.predict_proba(rows)
         return self.classes_[chances.argmax(1)]
 
-    def _queries(self, rows: Any) -> Any:
-        check_is_fitted(self)
-        return self._matrix(validate_data(self, rows, dtype=np.float64, reset=False))
 
-    def _matrix(self, rows: np.ndarray) -> Any:
-        return sparse.csr_array((rows - self.origin_) / self.scale_)
+class KNNRegressor(RegressorMixin, _Nearest):
+    """Predicts the mean of the k nearest rows' numbers. Its parameters are `KNNClassifier`'s."""
+
+    def fit(self, rows: Any, y: Any) -> Self:
+        rows, y = validate_data(self, rows, y, dtype=np.float64, y_numeric=True)
+        self.targets_ = y.astype(np.float64)
+        self._index(rows, y, np.ones((len(y), 1), bool))
+        return self
+
+    def predict(self, rows: Any) -> np.ndarray:
+        queries = self._queries(rows)
+        found, _, votes = self.neighbours_.vote(queries)
+        totals = (self.targets_[self.neighbours_.parts["rows"][found]] * votes).sum(1)
+        return totals / votes.sum(1)

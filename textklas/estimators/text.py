@@ -10,8 +10,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import ConfigSource
+from textklas.data.attributes import giveaways
+from textklas.data.cells import as_rows, column_names, table_settings
 from textklas.data.examples import Examples
-from textklas.errors import ConfigError
+from textklas.errors import ConfigError, DataError
 from textklas.estimators.settings import Configurable
 from textklas.model.model import Model, as_model
 from textklas.text.matching import WordGroups
@@ -31,7 +33,8 @@ class TextClassifier(ClassifierMixin, Configurable):
     also be given by itself, as in `TextClassifier("knn", k=5)`, and then overrides it. `start` is
     a model, or its name or file, to begin from. `keywords` gives a few words for each class, as a
     dict or a file, in place of labels. Tuning and calibration use cross-validation inside the
-    training texts. The result is `model_`.
+    training texts. With `columns`, `X` is a table of those and at most one more, the text. The
+    result is `model_`.
     """
 
     def __init__(
@@ -84,17 +87,30 @@ class TextClassifier(ClassifierMixin, Configurable):
     def about(self, texts: Iterable[str], things: WordGroups | str | Path) -> "pd.DataFrame":
         return self._model().about(texts, things)
 
-    def explain(self, text: str) -> "Explanation":
+    def explain(self, text: Any) -> "Explanation":
         return self._model().explain(text)
 
     def save(self, path: str | Path) -> None:
         self._model().save(path)
 
-    def _fit_labels(self, texts: Iterable[str], labels: Any, weights: Any) -> Model:
-        settings, examples = self._settings(), Examples.of(texts, labels)
+    def _fit_labels(self, texts: Any, labels: Any, weights: Any) -> Model:
+        settings, rows, text_columns = self._settings(), texts, []
+        if columns := settings.get("columns"):
+            text_columns = [name for name in map(str, column_names(texts)) if name not in columns]
+            if len(text_columns) > 1:
+                raise DataError(
+                    "Beside `columns`, the table may have one column, the text; it has "
+                    f"{', '.join(text_columns)}. Drop the others, or name them in `columns`."
+                )
+            rows = as_rows(texts, columns, text_columns)
+            settings |= table_settings(columns, bool(text_columns))
+        examples = Examples.of(rows, labels)
         examples = examples if weights is None else examples.weighted(weights)
         start = None if self.start is None else as_model(self.start)
-        return fit_model(examples.respelled(), settings, self.seed, start)
+        model = fit_model(examples.respelled(), settings, self.seed, start)
+        if columns:
+            model.info |= {"text_columns": text_columns, "giveaways": giveaways(examples, columns)}
+        return model
 
     def _fit_keywords(self, texts: Iterable[str], labels: Any, weights: Any) -> Model:
         from textklas.data.partly_labelled import PartlyLabelled
@@ -114,7 +130,7 @@ class TextClassifier(ClassifierMixin, Configurable):
 
             if labels.shape[1:] == (len(model.task.columns),):  # As `predict` gives them.
                 labels = pd.DataFrame(labels, columns=list(model.task.columns))
-        examples = Examples.of(texts, labels)
+        examples = Examples.of(model.scorer.inputs(texts), labels)
         if not examples.task.exclusive and examples.classes == list(range(len(self.classes_))):
             examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
         return evaluate(model, examples.respelled(self.classes_.tolist()))

@@ -16,6 +16,7 @@ _METHODS: dict[str, Callable[[Case], Reasons]] = {
     "logreg": linear.reasons,
     "nb": bayes.reasons,
     "knn": neighbours.reasons,
+    "word_scores": linear.reasons,
     "complement": linear.reasons,
     **dict.fromkeys(("tree", "id3", "c45"), tree.reasons),
 }
@@ -29,7 +30,12 @@ def explain(case: Case) -> Explanation:
         reasons = Reasons(case.no_shares(), {}, [_NO_TOKENS])
         label = confidence = None
     else:
-        reasons = _METHODS.get(variant_name(case.config), omission.reasons)(case)
+        method = _METHODS.get(variant_name(case.config), omission.reasons)
+        if case.config.columns:  # Naive Bayes by hand knows only words.
+            method = linear.reasons if method is bayes.reasons else method
+            reasons = omission.with_columns(case, method(case))
+        else:
+            reasons = method(case)
         label, confidence = case.classes[case.shown[0]], case.confidence
     known, best = (
         case.no_shares() if reasons.knowledge is None else reasons.knowledge,

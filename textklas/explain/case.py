@@ -42,18 +42,20 @@ class Case:
     calibration: Calibration
     classes: list[Any]
     common_words: str
-    predict_proba: Callable[[list[str]], np.ndarray]
+    predict_proba: Callable[[Any], np.ndarray]
     text: str
     predicted: Any
     confidence: float
     probabilities: np.ndarray
+    cells: Any = None
 
     def __post_init__(self) -> None:
         self.config, self.classes = self.chain.config, list(map(str, self.classes))
         packed = pack([self.text])
         (self.text,) = unpack(packed)  # As the model reads it: no lone surrogates.
         self.words = list(re.finditer(r"\S+", self.text))
-        self.tokenised, places = Lexicon(self.chain).read_with_places(packed)
+        tokenised, places = Lexicon(self.chain).read_with_places(packed)
+        self.tokenised = tokenised._replace(cells=self.cells)
         self._tokens = self.tokenised.tokens.items[: len(places.starts)]
         self.tokens = unpack(spell_each(self.tokenised.words, self._tokens, self.config))
         # A pattern can make tokens of white space: they go to the nearest word, if there is one.

@@ -11,6 +11,7 @@ BLOCKS = {
     "knowledge": "features.knowledge.Knowledge",
     "embeddings": "neural.embeddings.Embeddings",
     "passages": "features.passages.TokenFeatures",
+    "columns": "features.columns.TableColumns",
     "start": "features.start.Start",
     "text": "features.text.WholeText",
 }

@@ -84,7 +84,7 @@ class Judge:
 
         def probe(worker: Worker, probes: Strings) -> tuple[TokenScorer, np.ndarray]:
             assert worker.sums
-            words, tokens, _ = worker.lexicon.read(probes)
+            words, tokens, *_ = worker.lexicon.read(probes)
             return worker.sums, worker.sums.sums(words, tokens) / len(_PRAISE.split())
 
         sums, self._poles = self._pool.run(probe, pack([_PRAISE, _BLAME]))

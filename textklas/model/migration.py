@@ -12,6 +12,8 @@ from textklas.parts import Parts, nested, under
 LATER_SETTINGS: dict[str, Any] = {
     "roots": "sastrawi",
     "unmask": False,
+    "columns": (),
+    "scaling": "standard",
     "selection": "none",
     "selected_features": 1_000,
     "resampling": "none",

@@ -7,6 +7,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from textklas.data.cells import Rows, one_row
 from textklas.errors import ConfigError, DataError, ModelFileError
 from textklas.files import PACKAGE
 from textklas.model.archive import damage_report, read_archive
@@ -135,7 +136,9 @@ class Model(Stored):
             labels = pd.Series(names, dtype=None if are_texts else object)
             values += labels.array.take(codes, allow_fill=True), confidence
         columns = dict(zip(self.tag_names(), values, strict=True))
-        return pd.DataFrame(columns, texts.index if isinstance(texts, pd.Series) else None)
+        return pd.DataFrame(
+            columns, texts.index if isinstance(texts, pd.Series | pd.DataFrame) else None
+        )
 
     def about(self, texts: Iterable[str], things: "Things") -> "pd.DataFrame":
         """Return `row`, `about`, `predicted`, `confidence` and `evidence` for each thing named.
@@ -160,13 +163,21 @@ class Model(Stored):
 
         return Judge(self.contents, self.scorer, things)
 
-    def explain(self, text: str) -> "Explanation":
-        """Say why `text` gets its label. The result prints, and shows as HTML in a notebook."""
+    def explain(self, text: Any) -> "Explanation":
+        """Say why `text` gets its label. The result prints, and shows as HTML in a notebook.
+
+        A model that reads columns takes a row: a dict, a Series or a table of one row.
+        """
         from textklas.explain import Case, explain
 
-        tags = self.tags(one_text(text))
+        rows: Any = self.scorer.inputs(one_row(text) if self.config.columns else one_text(text))
+        if len(rows) != 1:
+            raise DataError(f"Expected one row to explain, got {len(rows):,}.")
+        tags, cells = self.tags(rows), getattr(rows, "cells", None)
         answer = tags.labels()[0], float(tags.confidence[0]), tags.probabilities[0]
-        return explain(Case(*self.contents[:-1], self.predict_proba, text, *answer))
+        return explain(
+            Case(*self.contents[:-1], self.predict_proba, rows.tolist()[0], *answer, cells)
+        )
 
     def _from_logits(
         self, convert: Callable[[np.ndarray], np.ndarray], texts: Iterable[str]
@@ -224,6 +235,8 @@ def _read(file: IO[bytes], name: str) -> "Model | EntityModel":
 
             return EntityModel(EntityContents.from_saved(header, parts))
         model = Model(Contents.from_saved(header, parts))
-        if model.decision_function(["uji"]).shape != (1, len(model.classes_)):
+        blank = np.full((1, len(model.config.columns)), None)
+        probe: Any = Rows(["uji"], blank) if blank.size else ["uji"]
+        if model.decision_function(probe).shape != (1, len(model.classes_)):
             raise ValueError("its classes do not match its weights")
         return model

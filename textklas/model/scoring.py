@@ -7,14 +7,15 @@ import numpy as np
 
 from textklas.classifiers.base import Hyperplanes
 from textklas.compiled.strings import Strings, pack
-from textklas.compiled.threads import thread_count
+from textklas.compiled.threads import in_parallel, thread_count
+from textklas.data.cells import Rows, as_rows
 from textklas.features.base import fold_all, joined, total_offset
 from textklas.features.folding import TokenScorer
 from textklas.features.keys import skipped_marks
 from textklas.model.contents import Contents
 from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool, Result
-from textklas.text.texts import as_texts
+from textklas.text.texts import Texts, as_texts
 
 
 class Worker(NamedTuple):
@@ -50,9 +51,21 @@ class Scorer:
         self, finish: Callable[[np.ndarray, np.ndarray], Result], texts: Any, threads: int | None
     ) -> list[Result]:
         """Return `finish(scores, lengths)` for each shard, worked out in that shard's thread."""
-        return self.pool.map(
-            lambda worker, shard: finish(*self._score(worker, shard)), as_texts(texts), threads
-        )
+        given = self.inputs(texts)
+
+        def score(rows: range) -> Result:
+            cells = given.cells[rows.start : rows.stop] if isinstance(given, Rows) else None
+            return self.pool.run(
+                lambda worker, shard: finish(*self._score(worker, shard, cells)), given.packed(rows)
+            )
+
+        return in_parallel(score, given.shards(), threads)
+
+    def inputs(self, given: Any) -> Texts:
+        """Take texts; or, for a model that reads columns, a table."""
+        if columns := self._contents.chain.config.columns:
+            return as_rows(given, columns, self._contents.info.get("text_columns", ()))
+        return as_texts(given)
 
     def _hire(self) -> Worker:
         """Make a worker that already knows the commonest words of the training texts."""
@@ -68,10 +81,11 @@ class Scorer:
         sums.scores(lexicon.words, tokens)
         return Worker(lexicon, sums)
 
-    def _score(self, worker: Worker, shard: Strings) -> tuple[np.ndarray, np.ndarray]:
+    def _score(self, worker: Worker, shard: Strings, cells: Any) -> tuple[np.ndarray, np.ndarray]:
         texts = worker.lexicon.read(shard)
         lengths = texts.tokens.offsets[1:] - texts.tokens.offsets[:-1]
         if worker.sums:
             return worker.sums.scores(texts.words, texts.tokens), lengths
+        texts, lengths = texts._replace(cells=cells), lengths + (cells is not None)
         inputs = joined([block.matrix(texts) for block in self._contents.blocks.values()])
         return self._contents.classifier.scores(inputs), lengths

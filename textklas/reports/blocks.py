@@ -59,12 +59,16 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
-    """`headlines` are the few figures at the top, by wording key. Empty sections are left out."""
+    """`headlines` are the few figures at the top, by wording key. Empty sections are left out.
+
+    The tables of the `appendix` are only for the workbook.
+    """
 
     key: str
     subtitle: Phrase
     sections: Sequence[Section]
     headlines: Mapping[str | Label, Any] = field(default_factory=dict)
+    appendix: Sequence[Table] = ()
 
     def tables(self) -> list[Table]:
         return [block for block in self._blocks() if isinstance(block, Table) and block.rows]

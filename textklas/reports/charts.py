@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from textklas.metrics import auc
 from textklas.reports.blocks import Chart
 from textklas.reports.colours import ACCENT, INK, SECOND
 from textklas.reports.drawing import FONT, has_glyphs, legend, lettering, scale
@@ -40,7 +42,7 @@ def bar_chart(
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         for place, value, end in zip(places, values, ends, strict=True):
             axes.text(max(end, value), place, f" {say.text(value)}", va="center", fontsize=9)
-        axes.set_yticks(places, [lettering(label.name) for label in labels])
+        axes.set_yticks(places, [lettering(label.name, 32) for label in labels])
         axes.set(xlim=(0, 1.2 * max(*ends, 1)), ylim=(len(labels) - 0.4, -0.6))
         scale(axes, "x", say, say.heading(title), ".1f" if len(ranges) else ",.0f")
 
@@ -87,11 +89,11 @@ def learning_chart(rows: Sequence[int], scores: Mapping[str, Sequence[float]]) -
     return Chart("learning", draw)
 
 
-def tuning_chart(setting: str, trials: Sequence[Mapping[str, Any]]) -> Chart:
+def tuning_chart(setting: str, trials: Sequence[Mapping[str, Any]], measure: str) -> Chart:
     """Values are spaced evenly, since they are mostly tried in multiples."""
 
     def draw(axes: Axes, say: Wording) -> None:
-        scores, places = [trial["macro_f1"] for trial in trials], range(len(trials))
+        scores, places = [trial[measure] for trial in trials], range(len(trials))
         axes.plot(places, scores, "o-", color=ACCENT)
         chosen = [trial["chosen"] for trial in trials].index(True)
         ring = axes.plot(chosen, scores[chosen], "o", ms=13, mfc="none", mew=2, color=SECOND)
@@ -99,9 +101,42 @@ def tuning_chart(setting: str, trials: Sequence[Mapping[str, Any]]) -> Chart:
         axes.set_xticks(places, [say.number(trial["value"], "g") for trial in trials])
         axes.set_xlabel(setting, fontsize=9.5)
         axes.margins(0.08, 0.15)
+        scale(axes, "y", say, say.heading(measure), ".3f")
+
+    return Chart("error" if measure == "error" else "tuning", draw, setting)
+
+
+def grid_chart(
+    setting: str, values: Sequence[str], lines: Mapping[str, Mapping[str, float]], split: str
+) -> Chart:
+    """A line for each combination of the other settings, with a macro-F1 for some of `values`."""
+
+    def draw(axes: Axes, say: Wording) -> None:
+        drawn = []
+        for scores, marker in zip(lines.values(), cycle("os^Dv"), strict=False):
+            drawn += axes.plot([scores.get(value, np.nan) for value in values], marker=marker)
+        if len(lines) > 1:
+            names = [lettering(name, 50) for name in lines]
+            axes.figure.legend(drawn, names, loc="outside upper center", frameon=False, fontsize=9)
+        turn: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(values)) > 36 else {}
+        axes.set_xticks(range(len(values)), list(map(lettering, values)), **turn)
+        axes.set_xlabel(setting, fontsize=9.5)
+        axes.margins(0.08, 0.15)
         scale(axes, "y", say, say.heading("macro_f1"), ".3f")
 
-    return Chart("tuning", draw, setting)
+    return Chart("tuning", draw, f"{setting} ({split})", 2.9 + 0.2 * len(lines))
+
+
+def roc_chart(curves: Mapping[Label, tuple[np.ndarray, np.ndarray]]) -> Chart:
+    def draw(axes: Axes, say: Wording) -> None:
+        axes.plot([0, 1], [0, 1], ":", color=INK, linewidth=1)
+        lines = [axes.plot(*curve, color=label.colour)[0] for label, curve in curves.items()]
+        names = [f"{lettering(c.name, 16)} (AUC {say.text(auc(*curves[c]))})" for c in curves]
+        axes.legend(lines, names, loc="lower right", fontsize=8.5)
+        scale(axes, "x", say, say.heading("false_rate"), ".1f")
+        scale(axes, "y", say, say.heading("true_rate"), ".1f")
+
+    return Chart("roc", draw, height=3.8)
 
 
 def calibration_chart(bins: Sequence[Mapping[str, float]]) -> Chart:

@@ -1,12 +1,15 @@
 """The sections that say what went in: the rows, the settings and the libraries."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
+from textklas.classifiers.settings import idle_settings
 from textklas.data.dataset import Dataset
+from textklas.model.model import Model
 from textklas.reports.blocks import Section, Table, clipped, facts, file_names
 from textklas.reports.charts import MOST_BARS, bar_chart
 from textklas.reports.colours import largest
@@ -30,7 +33,8 @@ def data_section(
     shown = charted(sizes)
     read = {
         "source": file_names(dataset.name),
-        "text_columns": " + ".join(dataset.text_columns),
+        "text_columns": " + ".join(dataset.text_columns) or None,
+        "columns": ", ".join(dataset.attributes) or None,
         "labelled_rows": len(dataset.examples),
         "no_text": dataset.skipped_no_text,
         "no_label": dataset.skipped_no_label,
@@ -63,6 +67,20 @@ def data_section(
 def charted(sizes: list[int]) -> list[int]:
     """Return the classes that a bar chart has room for, in their own order."""
     return sorted(largest(sizes, MOST_BARS).tolist())
+
+
+def used_settings(model: Model) -> dict[str, Any]:
+    """Return the settings that play a part in a model."""
+    idle = idle_settings(model.config)
+    if "start" not in model.contents.blocks:
+        idle.add("start_weight")
+    return {key: value for key, value in asdict(model.config).items() if key not in idle}
+
+
+def label_remarks(dataset: Dataset, giveaways: Sequence[str] = ()) -> list[Phrase]:
+    """Say why scores against these labels may mean less than they seem to."""
+    remarks = [Phrase("text.word_list")] * dataset.by_word_list
+    return remarks + [Phrase("text.giveaway", column=name) for name in giveaways]
 
 
 def setup_section(settings: Mapping[str, Any], versions: Mapping[str, str]) -> Section:

@@ -22,7 +22,7 @@ FONT = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 NARROW, WIDE = 4.8, 9.6  # Inches. At NARROW, the lettering can be read on a phone.
 
 
-def render(chart: Chart, say: Wording, kind: str = "svg", narrow: bool = False) -> bytes:
+def figure_of(chart: Chart, say: Wording, narrow: bool = False) -> Figure:
     width = WIDE if chart.wide and not narrow else NARROW
     figure = Figure((width, chart.height), layout="constrained")
     axes = figure.add_subplot(axisbelow=True)
@@ -30,7 +30,11 @@ def render(chart: Chart, say: Wording, kind: str = "svg", narrow: bool = False) 
     axes.spines[:].set_color(FAINT)
     axes.tick_params(color=FAINT, labelcolor=INK, labelsize=9, grid_color="#eceff2")
     chart.draw(axes, say)
-    image = io.BytesIO()
+    return figure
+
+
+def render(chart: Chart, say: Wording, kind: str = "svg", narrow: bool = False) -> bytes:
+    figure, image = figure_of(chart, say, narrow), io.BytesIO()
     figure.savefig(image, format=kind, dpi=200, metadata={"Date": None})
     return _renumbered(image.getvalue()) if kind == "svg" else image.getvalue()
 

@@ -39,12 +39,15 @@ def tuning_section(info: Mapping[str, Any]) -> Section:
         [t["setting"], _value(t["value"]), t["macro_f1"], "✓" if t["chosen"] else None]
         for t in trials
     ]
+    charts = [tuning_chart(key, tried, "macro_f1") for key, tried in curves.items() if tried[2:]]
+    if "error" in curves.get("k", [{}])[0]:
+        charts.append(tuning_chart("k", curves["k"], "error"))
     on_folds = "folds" in info["chosen_on"]
     return Section(
         "tuning",
         [
             Phrase("text.tuning", on=Phrase("text.on_folds" if on_folds else "text.on_valid")),
-            [tuning_chart(setting, tried) for setting, tried in curves.items() if len(tried) > 2],
+            charts,
             Table("tuning", ["setting", "value", "macro_f1", "chosen"], rows),
         ],
     )

@@ -1,26 +1,41 @@
 """Worked examples: a few texts after each step, and the weights of their words."""
 
+from typing import NamedTuple
+
 import numpy as np
 from msgspec.structs import replace
 
 from textklas.compiled.index import find_all
 from textklas.compiled.strings import unpack
+from textklas.config import Config
 from textklas.features.counts import NgramKeys
 from textklas.features.ngrams import Ngrams
 from textklas.features.vocabulary import Vocabulary
 from textklas.model.model import Model
 from textklas.reports.blocks import Section, Table, clipped
-from textklas.reports.values import Phrase
+from textklas.reports.colours import INK
+from textklas.reports.values import Label, Phrase
 from textklas.text.scanned import ScannedTexts, spell_each
-from textklas.text.steps import Tokeniser
+from textklas.text.steps import Tokeniser, idle_steps
 
 _SAMPLES, _CANDIDATES, _LIKED_LENGTH, _MOST_TERMS = 3, 200, 80, 12
+_TABLED_TEXTS = 20
+
+
+class _Weights(NamedTuple):
+    tf: int
+    df: int
+    idf: float
+    product: float
+    given: float
 
 
 def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]:
     if "ngrams" not in model.contents.blocks:
         return [Section("preprocessing", [Phrase("text.no_preprocessing")])]
-    tokeniser = Tokeniser(model.chain)
+    if not model.config.reads_words and model.config.columns:
+        return []
+    tokeniser, idle = Tokeniser(model.chain), idle_steps(model.config)
     samples = _samples(tokeniser, texts, seed)
     names = [Phrase("text.sample", number=at + 1) for at in range(len(samples))]
     steps = {"original": samples, **tokeniser.steps(samples)}
@@ -28,6 +43,7 @@ def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]
         [name, Phrase(f"step.{step}"), clipped(results[at])]
         for at, name in enumerate(names)
         for step, results in steps.items()
+        if step not in idle
     ]
     table = Table("steps", ["sample", "step", "result"], rows, Phrase("note.steps"), grouped=True)
     return [Section("preprocessing", [table]), _weights(model, samples[:2], names[:2])]
@@ -42,31 +58,67 @@ def _samples(tokeniser: Tokeniser, texts: list[str], seed: int) -> list[str]:
     return [short[at] for at in np.argsort(np.negative(changes), kind="stable")[:_SAMPLES]]
 
 
-def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
-    config, block = model.config, model.contents.blocks["ngrams"]
-    if not (isinstance(block, Ngrams) and config.word_ngrams):
-        return Section("weights", [Phrase("text.no_words")])
-    vocabulary, corpus = block.vocabulary, ScannedTexts(model.chain, samples)
+def weight_tables(model: Model, texts: list[str], seed: int) -> list[Table]:
+    """Return some texts, and the whole TF, IDF and TF-IDF tables of their single terms."""
+    block = model.contents.blocks.get("ngrams")
+    if not (isinstance(block, Ngrams) and model.config.word_ngrams):
+        return []
+    drawn = np.random.default_rng(seed).permutation(len(texts))[:_TABLED_TEXTS]
+    samples = [texts[at] for at in drawn]
+    names = [Label(f"D{at + 1}", INK) for at in range(len(samples))]
+    of_texts = _term_weights(model, block, samples)
+    terms = dict(sorted(pair for own in of_texts for pair in own.items()))
+
+    def matrix(key: str, field: str) -> Table:
+        rows = [[term, *(getattr(own.get(term), field, 0) for own in of_texts)] for term in terms]
+        return Table(key, ["term", *names], rows)
+
+    idf = [[term, block.vocabulary.texts, own.df, own.idf] for term, own in terms.items()]
+    return [
+        Table("samples", ["sample", "text"], list(zip(names, samples, strict=True))),
+        matrix("tf", "tf"),
+        Table("idf", ["term", "texts", "df", "idf"], idf),
+        matrix("tfidf", "product"),
+        matrix("inputs", "given"),
+    ]
+
+
+def _term_weights(model: Model, block: Ngrams, samples: list[str]) -> list[dict[str, _Weights]]:
+    config, vocabulary, corpus = model.config, block.vocabulary, ScannedTexts(model.chain, samples)
     ngrams = NgramKeys(block.rules, corpus.lexicon.words, corpus.tokens(config))
     terms = unpack(spell_each(corpus.lexicon.words, ngrams.distinct, config))
     # A token's first key is that of its term.
     columns = find_all(vocabulary.index, ngrams.of_words.items[ngrams.of_words.offsets[:-1]])
     counts = ngrams.counts(vocabulary.index)
     inputs = vocabulary.weigh(counts.copy())
-    is_tfidf = config.features == "tfidf"
-    damped = config.sublinear_tf and config.features != "onehot"
     idf = Vocabulary(
         replace(config, features="tfidf"), vocabulary.keys, vocabulary.frequencies, vocabulary.texts
     ).scales
-    rows = []
-    for at, name in enumerate(names):
+    found: list[dict[str, _Weights]] = [{} for _ in samples]
+    for at, own in enumerate(found):
         tokens = ngrams.tokens.items[ngrams.tokens.offsets[at] : ngrams.tokens.offsets[at + 1]]
         known = {terms[token]: columns[token] for token in tokens if columns[token] >= 0}
-        for term, column in list(known.items())[:_MOST_TERMS]:
+        for term, column in known.items():
             tf, df = int(counts[at, column]), int(vocabulary.frequencies[column])
-            product = (1 + np.log(tf) if damped else tf) * idf[column]
-            numbers = map(float, (idf[column], product, inputs[at, column]))
-            rows.append([name, term, tf, df, *numbers])
+            product = (1 + np.log(tf) if _is_damped(config) else tf) * idf[column]
+            own[term] = _Weights(tf, df, *map(float, (idf[column], product, inputs[at, column])))
+    return found
+
+
+def _is_damped(config: Config) -> bool:
+    return config.sublinear_tf and config.features != "onehot"
+
+
+def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
+    config, block = model.config, model.contents.blocks["ngrams"]
+    if not (isinstance(block, Ngrams) and config.word_ngrams):
+        return Section("weights", [Phrase("text.no_words")])
+    vocabulary, is_tfidf, damped = block.vocabulary, config.features == "tfidf", _is_damped(config)
+    rows = [
+        [name, term, *weights]
+        for name, own in zip(names, _term_weights(model, block, samples), strict=True)
+        for term, weights in list(own.items())[:_MOST_TERMS]
+    ]
     formula = Phrase(
         "text.formula",
         texts=vocabulary.texts,

@@ -33,9 +33,10 @@ def publish(page: Page, options: ReportOptions) -> None:
     if options.figures:
         _write_figures(page.charts(), say, options.figures, options.figure_format)
     if options.workbook:
+        tables = [*page.tables(), *(table for table in page.appendix if table.rows)]
         sheets = {
             f"{number} {say(f'table.{table.key}')}"[:31].strip(): _sheet(table, say)
-            for number, table in enumerate(page.tables(), 1)
+            for number, table in enumerate(tables, 1)
         }
         write_workbook(options.workbook, sheets)
         log.info("Wrote %s tables to %s.", len(sheets), options.workbook)

@@ -5,8 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from textklas.metrics import auc, roc_curve
 from textklas.reports.blocks import Section, Table, clipped, one_cell
-from textklas.reports.charts import MOST_BARS, bar_chart, calibration_chart, confusion_chart
+from textklas.reports.charts import (
+    MOST_BARS,
+    bar_chart,
+    calibration_chart,
+    confusion_chart,
+    roc_chart,
+)
 from textklas.reports.colours import coloured, largest
 from textklas.reports.data import charted
 from textklas.reports.values import Label, Phrase, Share
@@ -32,6 +39,9 @@ def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[An
     overall = [
         [Phrase(f"column.{key}"), scores[key], *scores["intervals"][key], scores["baseline"][key]]
         for key in ("accuracy", "macro_f1")
+    ]
+    overall += [
+        [Phrase(f"column.{key}"), scores[key], None, None, None] for key in ("kappa", "macro_auc")
     ]
     classes = list(scores["classes"].values())
     rows = [
@@ -92,6 +102,17 @@ def _columns_section(evaluation: Evaluation, remarks: list[Any]) -> Section:
 
 def _labels(cells: Evaluation) -> list[Label]:
     return coloured(cells.examples.classes, cells.examples.targets.sum(0))
+
+
+def roc_section(evaluation: Evaluation, labels: list[Label]) -> Section:
+    """Each class is taken against the rest."""
+    truth, classes = evaluation.examples.targets, evaluation.probabilities.T
+    curves = [roc_curve(*each) for each in zip(truth.T, classes, strict=True)]
+    areas = [auc(*curve) for curve in curves]
+    drawn = [at for at in sorted(largest(truth.sum(0), _FEW_CLASSES)) if areas[at] is not None]
+    table = Table("auc", ["label", "auc"], [*zip(labels, areas, strict=True)], folded=True)
+    chart = roc_chart({labels[at]: curves[at] for at in drawn})
+    return Section("roc", [Phrase("text.roc"), [chart], table] if drawn else [])
 
 
 def calibration_section(evaluation: Evaluation) -> Section:

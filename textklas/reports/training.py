@@ -1,24 +1,31 @@
 """The reports of `train` and `evaluate`."""
 
-from msgspec.structs import asdict
+from dataclasses import replace
 
+import numpy as np
+
+from textklas.classifiers import variant_name
 from textklas.data.dataset import Dataset
 from textklas.data.examples import Examples
 from textklas.model.model import Model
-from textklas.reports.blocks import Page, Section, file_names
+from textklas.reports.appendix import fold_tables, predictions_table, row_texts, split_table
+from textklas.reports.blocks import Page, Section, Table, file_names
 from textklas.reports.charts import cloud_charts
 from textklas.reports.colours import coloured, largest
-from textklas.reports.data import data_section, setup_section
+from textklas.reports.data import data_section, label_remarks, setup_section, used_settings
 from textklas.reports.learning import learning_section, tuning_section
+from textklas.reports.methods import methods_section
 from textklas.reports.options import ReportOptions
-from textklas.reports.preprocessing import example_sections
+from textklas.reports.preprocessing import example_sections, weight_tables
 from textklas.reports.publishing import publish
 from textklas.reports.scores import (
     calibration_section,
     headlines,
     mistakes_section,
+    roc_section,
     scores_section,
 )
+from textklas.reports.tree import rules_of, tree_section, tree_tables
 from textklas.reports.values import Label, Phrase
 from textklas.reports.words import words_of_labels, words_table
 from textklas.text.repeats import count_repeats, repeat_groups
@@ -42,23 +49,32 @@ def write_training_report(run: TrainingRun, dataset: Dataset, options: ReportOpt
     }
     evaluation = run.evaluations.get("test") or run.evaluations.get("valid")
     if evaluation:
-        scores = scores_section(evaluation, labels, _remarks(run))
-        checks = [calibration_section(evaluation), mistakes_section(evaluation, labels)]
+        remarks = [*label_remarks(dataset, info.get("giveaways", ())), *_remarks(run)]
+        scores, checks = (
+            scores_section(evaluation, labels, remarks),
+            _checks(model, evaluation, labels),
+        )
     else:
         scores, checks = Section("scores", _remarks(run)), []
+    rules = rules_of(run)
     sections = [
+        methods_section(run),
         data_section(dataset, labels, parts, details),
         *example_sections(model, training.texts, info["seed"]),
         scores,
+        *([tree_section(rules)] if rules else []),
         tuning_section(info),
         learning_section(run),
         _words_section(model, training, labels, "text.words_training"),
         *checks,
-        setup_section(asdict(model.config), info["versions"]),
+        setup_section(used_settings(model), info["versions"]),
     ]
     top = headlines(evaluation.scores) if evaluation else {}
     top["fitted_rows"] = len(training)
-    publish(Page("training", _subtitle(model, dataset), sections, top), options)
+    appendix = (
+        _appendix(run, labels) + (tree_tables(rules) if rules else []) if options.workbook else []
+    )
+    publish(Page("training", _subtitle(model, dataset), sections, top, appendix), options)
 
 
 def write_evaluation_report(
@@ -74,19 +90,47 @@ def write_evaluation_report(
     sections = [
         data_section(dataset, labels, {"test": examples.targets}, details),
         *example_sections(model, examples.texts, 0),
-        scores_section(evaluation, labels, [Phrase("text.scored_given"), *_other_sources(model)]),
+        scores_section(
+            evaluation,
+            labels,
+            [*label_remarks(dataset), Phrase("text.scored_given"), *_other_sources(model)],
+        ),
         tuning_section(info),
         _words_section(model, examples, labels, "text.words_evaluated"),
-        calibration_section(evaluation),
-        mistakes_section(evaluation, labels),
-        setup_section(asdict(model.config), info.get("versions", {})),
+        *_checks(model, evaluation, labels),
+        setup_section(used_settings(model), info.get("versions", {})),
     ]
     top = headlines(evaluation.scores)
-    publish(Page("evaluation", _subtitle(model, dataset), sections, top), options)
+    appendix = []
+    if options.workbook:
+        rows = predictions_table(evaluation, labels, model.config.columns, np.arange(len(examples)))
+        appendix = [rows, *weight_tables(model, examples.texts, 0)]
+    publish(Page("evaluation", _subtitle(model, dataset), sections, top, appendix), options)
+
+
+def _checks(model: Model, evaluation: Evaluation, labels: list[Label]) -> list[Section]:
+    written = replace(
+        evaluation.examples, texts=row_texts(evaluation.examples, model.config.columns)
+    )
+    return [
+        roc_section(evaluation, labels),
+        calibration_section(evaluation),
+        mistakes_section(replace(evaluation, examples=written), labels),
+    ]
+
+
+def _appendix(run: TrainingRun, labels: list[Label]) -> list[Table]:
+    model, tables = run.model, [split_table(run, labels)]
+    if tested := run.evaluations.get("test"):
+        tables.append(predictions_table(tested, labels, model.config.columns, run.rows["test"]))
+    if folds := model.info["scores"].get("cross_validation"):
+        tables += fold_tables([((), folds)], (), labels)
+    training = run.bench.examples.take(run.rows["train"]).texts
+    return tables + weight_tables(model, training, model.info["seed"])
 
 
 def _subtitle(model: Model, dataset: Dataset) -> Phrase:
-    name = Phrase(f"classifier.{model.config.classifier}")
+    name = Phrase(f"classifier.{variant_name(model.config)}")
     return Phrase(
         "page.model", classifier=name, data=file_names(dataset.name), classes=len(model.classes_)
     )

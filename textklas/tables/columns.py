@@ -36,15 +36,19 @@ class Columns:
 
     Several text columns are joined, and several label columns each hold 0 or 1 for a class.
     `undecided` lists columns that may hold labels, when none was clear enough to choose.
+    `attributes` hold numbers and categories to learn from; with them, there may be no text.
     """
 
     text: list[str]
     label: list[str]
     undecided: list[str] = field(default_factory=list)
+    attributes: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
         """Say in words what was chosen."""
-        line = f"text from {' + '.join(map(repr, self.text))}"
+        line = f"text from {' + '.join(map(repr, self.text))}" if self.text else "no text"
+        if self.attributes:
+            line += f", the columns {_listed(self.attributes)}"
         if self.undecided:
             return f"{line}; for labels, give --label-column one of {_listed(self.undecided)}"
         kind = "labels from the 0/1 columns" if len(self.label) > 1 else "labels from"
@@ -52,6 +56,8 @@ class Columns:
 
     def texts(self, batch: pa.RecordBatch | pa.Table) -> pa.Array:
         """Return the text of each row, which is "" where there is none."""
+        if not self.text:
+            return filled(pa.nulls(len(batch), pa.string()))
         parts = [_unlisted(filled(text_of(batch, name))) for name in self.text]
         return parts[0] if len(parts) == 1 else pc.utf8_trim(concat(*parts, between=" "), " ")
 

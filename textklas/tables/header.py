@@ -29,7 +29,7 @@ def find_header(rows: Sequence[Row], header: bool | None) -> int | None:
     # A title fills one cell, or at any rate far fewer than the rows of the table.
     first = next(at for at, size in enumerate(sizes) if size > usual_size / 2 or size == max(sizes))
     for at, row in enumerate(rows[:TITLE_ROWS]):
-        known = sum(map(names.is_usual, row))
+        known = sum(map(names.is_usual, {*row}))  # "no,no" is two answers, not two names.
         plausible = at == first or (known >= 2 and sizes[at] >= max(sizes[: at + 1]))
         if plausible and _evidence(row, rows[at + 1 :]) >= 1:
             if at == first and known < 2 and _named_later(rows, at):
@@ -94,7 +94,7 @@ def _describes(row: Row, below: Sequence[Row]) -> bool:
 
 def _named_later(rows: Sequence[Row], at: int) -> bool:
     """Whether this is a note such as "Sumber; Twitter" above the real header."""
-    return any(sum(map(names.is_usual, row)) >= 2 for row in rows[at + 1 : at + 6])
+    return any(sum(map(names.is_usual, {*row})) >= 2 for row in rows[at + 1 : at + 6])
 
 
 def _evidence(row: Row, below: Sequence[Row]) -> float:

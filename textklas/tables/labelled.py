@@ -68,6 +68,8 @@ def read_labelled(
             values += filled(text_of(batch, name)).to_pylist()
     texts = pa.concat_arrays(chunks)
     blank = pc.match_substring_regex(texts, r"^[\s\pZ]*$").to_pylist()
+    if columns.attributes:  # There is something to learn from even without a text.
+        blank = [False] * len(blank)
 
     by_column = list(cells) if len(cells) > 1 and not _hold_flags(cells, blank) else []
     flags = list(cells) if len(cells) > 1 and not by_column else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -33,11 +33,15 @@ MOST_BYTES = 2**24
 
 
 class Tokenised(NamedTuple):
-    """Some texts as tokens, which are rows of `words`. `texts()` gives them as repaired strings."""
+    """Some texts as tokens, which are rows of `words`. `texts()` gives them as repaired strings.
+
+    `cells` has each text's row of a table, for a model that reads columns.
+    """
 
     words: Words
     tokens: Ragged
     texts: Callable[[], list[str]]
+    cells: Any = None
 
 
 class Lexicon:

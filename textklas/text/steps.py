@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from textklas.compiled.strings import Strings, unpack
+from textklas.config import Config
 from textklas.text.chain import Chain
 from textklas.text.cleaning import SENTENCE_END, WORD_BREAK
 from textklas.text.lexicon import Lexicon
@@ -22,6 +23,12 @@ _STEPS: dict[str, dict[str, Any]] = {
     "tokens": {"stemmer": "none"},
 }
 STEP_NAMES = ("sentences", "cleaned", *_STEPS)
+
+
+def idle_steps(config: Config) -> set[str]:
+    """Return those of `STEP_NAMES` that the config switches off."""
+    switches = _STEPS | {"sentences": {"sentences": False}}
+    return {name for name, off in switches.items() if off and replace(config, **off) == config}
 
 
 class Tokeniser:
@@ -66,5 +73,5 @@ class Tokeniser:
         return dict(reversed(chains.items()))
 
     def _spell_out(self, lexicon: Lexicon, shard: Strings) -> Strings:
-        words, tokens, _ = lexicon.read(shard)
+        words, tokens, *_ = lexicon.read(shard)
         return spell_out(words, tokens, self.chain.config)

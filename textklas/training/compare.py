@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textklas.classifiers import resolve_config
+from textklas.classifiers.settings import idle_settings
 from textklas.config import Config, Settings
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
 from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
-from textklas.training.evaluation import majority
+from textklas.training.evaluation import confusion, majority
 from textklas.training.fitting import choose_and_fit
+from textklas.training.grid import Candidate, Grid, candidates
 from textklas.training.splits import Fold, parse_split
 from textklas.training.workbench import Workbench
 
@@ -42,52 +44,57 @@ STEPS: dict[str, Settings] = {
 
 
 class FoldScore(NamedTuple):
-    """`held_out_share` is the held-out rows for each fitted one."""
+    """`held_out_share` is the held-out rows for each fitted one.
+
+    `confusion` is the fold's matrix, or None with several labels a text.
+    """
 
     macro_f1: float
     accuracy: float
     seconds: float
     held_out_share: float
+    confusion: list[list[int]] | None = None
 
 
 def compare(
     examples: Examples,
     settings: Settings,
     *,
-    classifiers: Sequence[str] = CLASSICAL,
+    classifiers: Sequence[str] = (),
+    grid: Grid | None = None,
     folds: int = 5,
     splits: Sequence[str] = (),
     ablate: bool = False,
     seed: int = 0,
 ) -> list[dict[str, Any]]:
-    """Return a row for each split, classifier and step switched off, best first in each split.
+    """Return a row for each split, classifier, point of `grid` and step switched off, best first.
 
     A split ratio is repeated `folds` times, over different rows. Each fit is tuned inside its own
     training rows. `within_noise` compares a classifier with the best one, and a row without a
     step with the same classifier with it.
     """
-    configs = {name: resolve_config({**settings, "classifier": name}) for name in classifiers}
-    variants = [(name, "") for name in configs]
+    tried = candidates(settings, classifiers or (() if grid else CLASSICAL), grid or {})
+    configs = [resolve_config(each.settings) for each in tried]
+    variants = [(at, "") for at in range(len(tried))]
     variants += [
-        (name, step) for name in configs for step in STEPS if ablate and _is_on(configs[name], step)
+        (at, step) for at, _ in variants for step in STEPS if ablate and _is_on(configs[at], step)
     ]
-    bench = Workbench(examples, next(iter(configs.values())), seed)
+    bench = Workbench(examples, configs[0], seed)
     everything = np.arange(len(examples))
     designs = {split: _rotations(bench, split, folds) for split in splits}
     designs = designs or {f"{folds} folds": checked_folds(bench, everything, folds)}
-    results: dict[str, dict[tuple[str, str], list[FoldScore]]] = {design: {} for design in designs}
+    results: dict[str, dict[tuple[int, str], list[FoldScore]]] = {design: {} for design in designs}
     with progress("Comparing", len(variants) * len(designs)) as advance:
-        for name, step in variants:
-            chosen = {**settings, "classifier": name, **STEPS.get(step, {})}
+        for at, step in variants:
+            chosen = tried[at].settings | STEPS.get(step, {})
             config = resolve_config(chosen)
             for design, parts in designs.items():
-                results[design][name, step] = [
-                    _score(bench, config, chosen, fold) for fold in parts
-                ]
+                results[design][at, step] = [_score(bench, config, chosen, fold) for fold in parts]
                 advance(1)
     for design, parts in designs.items():
-        results[design][BASELINE, ""] = [_baseline(examples, fold) for fold in parts]
-    return [row for design, scores in results.items() for row in _ranked(design, scores)]
+        results[design][len(tried), ""] = [_baseline(examples, fold) for fold in parts]
+    tried.append(Candidate({"classifier": BASELINE}, {}))
+    return [row for design, scores in results.items() for row in _ranked(design, scores, tried)]
 
 
 def cross_validate(
@@ -105,7 +112,7 @@ def checked_folds(bench: Workbench, rows: np.ndarray, count: int) -> list[Fold]:
 
 
 def summarise(scores: Sequence[FoldScore]) -> dict[str, Any]:
-    f1, accuracy, seconds, _ = np.array(scores).T
+    f1, accuracy, seconds = np.array([score[:3] for score in scores]).T
     return {
         "macro_f1": float(f1.mean()),
         "macro_f1_sd": float(f1.std(ddof=1)),
@@ -113,6 +120,8 @@ def summarise(scores: Sequence[FoldScore]) -> dict[str, Any]:
         "accuracy_sd": float(accuracy.std(ddof=1)),
         "seconds": float(np.median(seconds)),  # The first fit also pays for imports.
         "folds": f1.tolist(),
+        "fold_accuracies": accuracy.tolist(),
+        "fold_confusions": [score.confusion for score in scores],
     }
 
 
@@ -126,7 +135,8 @@ def within_noise(first: Sequence[FoldScore], second: Sequence[FoldScore]) -> boo
 
 
 def _is_on(config: Config, step: str) -> bool:
-    return any(getattr(config, key) != value for key, value in STEPS[step].items())
+    idle = idle_settings(config)
+    return any(getattr(config, key) != off and key not in idle for key, off in STEPS[step].items())
 
 
 def _rotations(bench: Workbench, split: str, count: int) -> list[Fold]:
@@ -158,21 +168,23 @@ def _baseline(examples: Examples, fold: Fold) -> FoldScore:
 def _measured(examples: Examples, fold: Fold, predicted: np.ndarray, seconds: float) -> FoldScore:
     truth, predicted = map(examples.task.cells, (examples.targets[fold.held_out], predicted))
     share = len(fold.held_out) / len(fold.fitted)
-    return FoldScore(macro_f1(truth, predicted), accuracy(truth, predicted), seconds, share)
+    matrix = confusion(truth, predicted) if examples.task.exclusive else None
+    return FoldScore(macro_f1(truth, predicted), accuracy(truth, predicted), seconds, share, matrix)
 
 
-def _ranked(design: str, scores: dict[tuple[str, str], list[FoldScore]]) -> list[dict[str, Any]]:
+def _ranked(
+    design: str, scores: dict[tuple[int, str], list[FoldScore]], tried: list[Candidate]
+) -> list[dict[str, Any]]:
     summaries = {variant: summarise(folds) for variant, folds in scores.items()}
-    order = sorted(summaries, key=lambda variant: (-summaries[variant[0], ""]["macro_f1"], variant))
+    names = [each.settings["classifier"] for each in tried]
+    order = sorted(summaries, key=lambda v: (-summaries[v[0], ""]["macro_f1"], names[v[0]], v))
     rows = []
-    for name, step in order:
-        reference = (name, "") if step else order[0]
-        gap = summaries[name, step]["macro_f1"] - summaries[reference]["macro_f1"]
+    for at, step in order:
+        reference = (at, "") if step else order[0]
+        gap = summaries[at, step]["macro_f1"] - summaries[reference]["macro_f1"]
         noise = (
-            None
-            if (name, step) == reference
-            else within_noise(scores[name, step], scores[reference])
+            None if (at, step) == reference else within_noise(scores[at, step], scores[reference])
         )
-        row = {"split": design, "classifier": name, "without": step, **summaries[name, step]}
-        rows.append(row | {"difference": gap, "within_noise": noise})
+        row = {"split": design, "classifier": names[at], "grid": tried[at].point, "without": step}
+        rows.append(row | summaries[at, step] | {"difference": gap, "within_noise": noise})
     return rows

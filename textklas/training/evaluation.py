@@ -8,7 +8,16 @@ import numpy as np
 
 from textklas.data.examples import Examples
 from textklas.errors import DataError
-from textklas.metrics import accuracy, distinct_rows, macro_f1, mean_f1, ratio
+from textklas.metrics import (
+    accuracy,
+    auc,
+    distinct_rows,
+    kappa,
+    macro_f1,
+    mean_f1,
+    ratio,
+    roc_curve,
+)
 from textklas.model.model import Model
 from textklas.tasks import LabelColumns, OneLabel, Task
 from textklas.tasks.base import LabelColumn
@@ -76,6 +85,8 @@ class Evaluation:
             },
         }
         intervals, class_intervals = _bootstrap(truth, predicted)
+        aucs = [auc(*roc_curve(*each)) for each in zip(truth.T, self.probabilities.T, strict=True)]
+        areas = [area for area in aucs if area is not None]
         baseline = np.broadcast_to(self.baseline, truth.shape)
         return {
             "rows": len(truth),
@@ -85,6 +96,8 @@ class Evaluation:
                 for mean in means
                 for name, value in means[mean].items()
             },
+            "kappa": kappa(truth, predicted, self.examples.task.exclusive),
+            "macro_auc": float(np.mean(areas)) if areas else None,
             "intervals": intervals,
             "calibration_error": sum(
                 b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self.reliability
@@ -96,10 +109,10 @@ class Evaluation:
             },
             "classes": {
                 str(label): {name: float(values[at]) for name, values in each.items()}
-                | {"support": int(actual[at]), "f1_interval": class_intervals[at]}
+                | {"support": int(actual[at]), "f1_interval": class_intervals[at], "auc": aucs[at]}
                 for at, label in enumerate(classes)
             },
-            "confusion": _confusion(truth, predicted) if self.examples.task.exclusive else None,
+            "confusion": confusion(truth, predicted) if self.examples.task.exclusive else None,
         }
 
     @cached_property
@@ -142,7 +155,7 @@ def evaluate(model: Model, examples: Examples) -> Evaluation:
         )
     if model.task.exclusive and not examples.task.exclusive:
         raise DataError("The model gives one label a text, but these texts have several.")
-    logits, known = model.decision_function(examples.texts), examples.with_classes(classes)
+    logits, known = model.decision_function(examples.inputs()), examples.with_classes(classes)
     sizes = np.array(model.info["class_sizes"])
     baseline = majority(sizes, model.info["fitted_rows"], model.task)
     answers = (
@@ -153,7 +166,7 @@ def evaluate(model: Model, examples: Examples) -> Evaluation:
     predicted, chances, baseline = (
         np.pad(array, ((0, 0), (0, len(known.classes) - len(classes)))) for array in answers
     )
-    known = Examples(known.texts, known.targets, known.classes, model.task)
+    known = Examples(known.texts, known.targets, known.classes, model.task, cells=known.cells)
     return Evaluation(known, predicted, chances, baseline[0])
 
 
@@ -173,7 +186,7 @@ def _rates(
     }
 
 
-def _confusion(truth: np.ndarray, predicted: np.ndarray) -> list[list[int]]:
+def confusion(truth: np.ndarray, predicted: np.ndarray) -> list[list[int]]:
     """Rows are true classes and columns predicted ones."""
     classes = truth.shape[1]
     cells = np.bincount(truth.argmax(1) * classes + predicted.argmax(1), minlength=classes**2)

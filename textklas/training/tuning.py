@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from textklas.classifiers import classifier_type
-from textklas.config import Config
-from textklas.metrics import macro_f1
+from textklas.config import FITTING_SETTINGS, Config
+from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
 from textklas.tasks import Task
 from textklas.training.splits import Fold
@@ -36,9 +36,7 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
         key: kind.search[key] for key in kind.search if config.tune and key not in {*pinned, *idle}
     }
     if not config.word_ngrams:
-        search = {
-            key: values for key, values in search.items() if key in ("C", *kind.scoring_settings)
-        }
+        search = {key: values for key, values in search.items() if key in FITTING_SETTINGS}
     truth, fits = bench.examples.targets[held_out_rows(folds)], Trial(bench, config, folds)
     best, trials = fits.scores, []
     with progress("Tuning", sum(map(len, search.values()))) as advance:
@@ -67,6 +65,7 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
             config, (fits, best) = replace(config, **{key: chosen}), tried[chosen]
             trials += [
                 {"setting": key, "value": value, "macro_f1": f1[value], "chosen": value == chosen}
+                | {"error": 1 - accuracy(truth, decided[value])}
                 for value in sorted(f1)
             ]
     return Tuned(config, best, trials)

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -13,13 +14,15 @@ from textklas.classifiers.base import Classifier, Layout, Problem
 from textklas.compiled.strings import keys_of, pack
 from textklas.compiled.threads import in_parallel
 from textklas.config import AFTER_SCAN_SETTINGS, Config, settings_key
+from textklas.data.cells import FEW_VALUES, described
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
 from textklas.features import block_type
 from textklas.features.base import Block, FittedBlock, Fitter, columns_of, joined
+from textklas.features.columns import TableColumns
 from textklas.parts import Parts
 from textklas.text.chain import Chain
-from textklas.text.repeats import repeat_groups
+from textklas.text.repeats import NO_WORDS, repeat_groups
 from textklas.text.scanned import ScannedTexts
 from textklas.training.emptiness import explain_emptiness
 from textklas.training.resampling import resampled
@@ -77,12 +80,13 @@ class Workbench:
             defaultdict[str, _LastTwo[Fitter]](_LastTwo),
         )
         self._busy = threading.RLock()
-        if not len(self.scanned(config).tokens(config).items):
+        if not (config.columns or len(self.scanned(config).tokens(config).items)):
             raise DataError(explain_emptiness(examples.texts, config))
         # Rows are fitted in this order, so that their order in the file changes nothing.
         contents = (
             np.packbits(examples.targets, axis=1).T,
             self._weights,
+            self._row_keys,
             keys_of(pack(examples.texts)),
         )
         self._ranks = np.argsort(np.lexsort((*contents[0], *contents[1:])))
@@ -90,7 +94,18 @@ class Workbench:
     @cached_property
     def groups(self) -> np.ndarray:
         """A key for each row, the same for texts that repeat one another."""
-        return repeat_groups(self.scanned(self.config).chain, self.examples.texts)
+        groups = repeat_groups(self.scanned(self.config).chain, self.examples.texts)
+        if (cells := self.examples.cells) is None:
+            return groups
+        # With few values in every column, different people have the same row by chance.
+        is_detailed = any(len(set(column)) > FEW_VALUES for column in cells.T)
+        return np.where(groups != NO_WORDS, groups, self._row_keys if is_detailed else ~self._ranks)
+
+    @cached_property
+    def _row_keys(self) -> np.ndarray:
+        if (cells := self.examples.cells) is None:
+            return np.zeros(len(self.examples), np.int64)
+        return keys_of(pack(described([""] * cells.shape[1], cells)))
 
     @cached_property
     def _weights(self) -> np.ndarray:
@@ -128,6 +143,8 @@ class Workbench:
             name: self._fitter(name, config)(config, rows) for name in self.block_names(config)
         }
         if config.selection != "none":
+            if not blocks["ngrams"].block.width:
+                raise ConfigError('Selection chooses among words, and there are none. Set "none".')
             texts = self.scanned(config).tokenised(config)
             masses = targets[rows] * self._weights[rows, None]
             blocks["ngrams"] = selected(blocks["ngrams"], texts, config, rows, masses)
@@ -138,6 +155,8 @@ class Workbench:
         problem = Problem(
             matrices, targets[rows], task, self._weights[rows], numbers, self.seed, watched
         )
+        if "columns" in blocks and isinstance(table := blocks["columns"].block, TableColumns):
+            problem = replace(problem, categories=table.categories())
         kind, columns = classifier_type(config), columns_of(plain_blocks(blocks))
         layout = Layout(columns, targets.shape[1], task)
         if config.resampling != "none":
@@ -152,7 +171,7 @@ class Workbench:
             chain, texts = scanned.chain.under_config(config), scanned.tokenised(config)
             if name in self.given:
                 return kind(chain, self.given[name]).fitter(texts)
-            return kind.study(chain, texts)
+            return kind.study(chain, texts._replace(cells=self.examples.cells))
 
         with self._busy:
             return self._studies[name].get(kind.study_key(config), study)

@@ -46,7 +46,7 @@ JARGON = r"(?i)\b(?:gacor|maxwin|slot|depo|deposit|wd|jp|jepe|jackpot|scatter|rt
 def named_sites(texts: pd.Series) -> pd.DataFrame:
     """Return the first marked word of each text, and the text with `{site}` in its place."""
     lexicon = Lexicon(Chain(make_config(READING)))
-    (words, tokens, _), places = lexicon.read_with_places(pack(texts.tolist()))
+    (words, tokens, *_), places = lexicon.read_with_places(pack(texts.tolist()))
     spelled = unpack(spell_each(words, tokens.items[: len(places.starts)], lexicon.chain.config))
     rows = []
     for text, first, end in zip(texts, tokens.offsets, tokens.offsets[1:], strict=False):

@@ -23,7 +23,7 @@ PIECES = [
 
 
 def located(texts, lexicon=UNMASKING):
-    (words, tokens, _), places = lexicon.read_with_places(pack(texts))
+    (words, tokens, *_), places = lexicon.read_with_places(pack(texts))
     spelled = unpack(spell_each(words, tokens.items[: len(places.starts)], lexicon.chain.config))
     return [
         [(spelled[at], text[places.starts[at] : places.ends[at]]) for at in range(first, end)]

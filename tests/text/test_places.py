@@ -38,7 +38,7 @@ LEXICONS = [Lexicon(Chain(make_config(settings))) for settings in CONFIGS]
 
 
 def located(lexicon, texts):
-    (words, tokens, _), found = lexicon.read_with_places(pack(texts))
+    (words, tokens, *_), found = lexicon.read_with_places(pack(texts))
     spelled = unpack(spell_each(words, tokens.items[: len(found.starts)], lexicon.chain.config))
     rows = zip(texts, tokens.offsets, tokens.offsets[1:], strict=False)
     return [

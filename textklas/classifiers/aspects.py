@@ -20,6 +20,7 @@ from textklas.parts import Parts, checked
 from textklas.tasks import LabelColumns, OneLabel, Task
 
 _NEAR_SHARE = 0.8  # Of a verdict. The rest is the column's own, from the whole text.
+_MOST_WEIGHT = 4
 _HEAD_START = 0.1  # For being spoken of, which few texts are.
 
 
@@ -27,7 +28,7 @@ class Aspects(Classifier):
     """The last row of `whole` (a column a class) and of `near` (one a label) is the bias."""
 
     blocks = ("passages", "knowledge")
-    defaults: ClassVar[Settings] = {"knowledge": True, "knowledge_weight": 0.35}
+    defaults: ClassVar[Settings] = {"knowledge": True, "knowledge_weight": 0.3, "C": 1.0}
     search: ClassVar = {"C": (0.3, 1.0)}
 
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
@@ -71,8 +72,15 @@ class Aspects(Classifier):
             scores[:, spoken] = verdicts - verdicts.max(1, keepdims=True)
         for _, own, _ in task.columns.values():
             if len(silent := own[task.is_silent[own]]):
-                scores[:, own[own != silent]] += 2 * _HEAD_START - scores[:, silent]
+                scores[:, own[own != silent]] += _HEAD_START - scores[:, silent]
         return scores
+
+
+class _Tempered(OneLabel):
+    """Weighed up to the size of the others, a very rare label would be seen everywhere."""
+
+    def row_weights(self, flags: np.ndarray) -> np.ndarray:
+        return np.minimum(super().row_weights(flags), _MOST_WEIGHT)
 
 
 def _suited(task: Task) -> LabelColumns:
@@ -100,7 +108,7 @@ def _nearness(
 
 def _fit(problem: Problem, config: Config) -> np.ndarray:
     """Return the weights of `linear` for one label a row, with the bias under them."""
-    problem, split = replace(problem, task=OneLabel()), problem.blocks["ngrams"].shape[1]
+    problem, split = replace(problem, task=_Tempered()), problem.blocks["ngrams"].shape[1]
     widths = {"ngrams": slice(0, split)}
     if "knowledge" in problem.blocks:
         widths["knowledge"] = slice(split, split + problem.blocks["knowledge"].shape[1])

@@ -67,7 +67,8 @@ class Passages:
         alone = Ragged(self._tokens, np.arange(len(self._tokens) + 1))
         keys = NgramKeys(block.ngrams.rules, texts.words, alone)
         self._counts = keys.counts(self._vocabulary.index)
-        self._known = block.knowledge and block.knowledge.token_vectors(texts.words, self._tokens)
+        self._forms = keys.tokens.items  # A vector is kept once for each distinct token.
+        self._known = block.knowledge and block.knowledge.token_vectors(texts.words, keys.distinct)
 
     def matrices(self, weights: Any = 1, rows: Any = slice(None)) -> dict[str, Any]:
         """Return each block's matrix for `rows`, with each token counted `weights` times."""
@@ -75,6 +76,7 @@ class Passages:
         matrices = {"ngrams": self._vocabulary.weigh(has @ self._counts)}
         if self._known:
             vectors, squares = self._known
+            has = self._has(weights, self._forms, len(vectors))[rows]
             matrices["knowledge"] = has @ vectors / lengths_of(has @ squares)[:, None]
         return matrices
 
@@ -90,7 +92,7 @@ class Passages:
         if self._known:
             vectors, squares = self._known
             sums = np.einsum("ij,jk", vectors, weights[len(scales) :])
-            shares += sums / (has.T @ lengths_of(has @ squares))[:, None]
+            shares += sums[self._forms] / (has.T @ lengths_of(has @ squares[self._forms]))[:, None]
         return shares
 
     def nearness(self, cues: np.ndarray) -> np.ndarray:
@@ -111,13 +113,15 @@ class Passages:
         ]
         return np.select(kinds, [_CONTRAST, _STOP, _COMMA], _WORD)
 
-    def _has(self, weights: Any) -> Any:
+    def _has(self, weights: Any, columns: np.ndarray | None = None, width: int = 0) -> Any:
+        """Return (texts, tokens) of the weights; or put each token's in the column given."""
         from scipy import sparse
 
         count = len(self._tokens)
         values = np.broadcast_to(weights, count).astype(np.float32)
-        places = np.arange(count, dtype=np.int32), self._offsets.astype(np.int32)
-        return sparse.csr_array((values, *places), (len(self._offsets) - 1, count))
+        places = np.arange(count) if columns is None else columns, self._offsets
+        shape = len(self._offsets) - 1, width or count
+        return sparse.csr_array((values, *(each.astype(np.int32) for each in places)), shape)
 
 
 def _taken(texts: Tokenised, rows: np.ndarray) -> Tokenised:

@@ -28,6 +28,7 @@ Things = WordGroups | str | Path
 
 # What a model makes of these shows which of its classes are praise and blame, if any are.
 _PRAISE, _BLAME = "bagus mantap puas", "jelek buruk kecewa"
+_GAIN = 1.3  # A clause has fewer words to add up than the texts that set the model's bias.
 _TELLING = 0.3  # Evidence is the words that gave at least this much of what the best one gave.
 _AT, _UNDERSCORE, _BLANK = b"@_ "
 
@@ -72,9 +73,11 @@ class Judge:
             things = read_word_groups(things)
         if not (isinstance(things, Mapping) and things):
             raise ConfigError('Give the things to look for, as in {"Kopi Senja": ["kopi senja"]}.')
-        # A handle may name a thing, and a line break ends a sentence.
+        # A handle or a hashtag may name a thing, and a line break ends a sentence.
         self._chain = chain = contents.chain.under_config(config)
-        chain.cleaner = build_cleaner(chain.alphabet, replace(config, remove_handles=False))
+        hashtags = "text" if config.hashtags == "remove" else config.hashtags
+        keeping = replace(config, remove_handles=False, hashtags=hashtags)
+        chain.cleaner = build_cleaner(chain.alphabet, keeping)
         chain.cleaner.plain[ord("\n")] = SENTENCE_END
         self._matcher = Matcher(chain, {name: things[name] or [str(name)] for name in things})
         self._links = Matcher(chain, {str(role): LINKS[role].split("|") for role in LINKS})
@@ -242,7 +245,7 @@ def _add_up(
         for label in range(classes):
             logits[verdict, label] = scale.bias[label]
         for each, first in enumerate(range(0, len(total), width)):
-            factor = inverse_root(total[first + classes]) if scale.normalised[each] else 1.0
+            factor = _GAIN * inverse_root(total[first + classes]) if scale.normalised[each] else 1.0
             for label in range(classes):
                 logits[verdict, label] += total[first + label] * factor * scale.scales[label]
             total[first] = factor

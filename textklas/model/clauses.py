@@ -26,8 +26,9 @@ LINKS = {
     COMMA: ",|;",
     STOP: ".|!|?",
     BUT: "tapi|tetapi|namun|sedangkan|sementara|sebaliknya|padahal|walau|walaupun|meski|meskipun"
-    "|cuma|hanya saja|sayang|untung ada|untungnya|but",
-    PREFER: "mending|mendingan|lebih baik pakai|pindah ke|beralih ke|ganti ke|pindah saja ke",
+    "|cuma|hanya saja|sayang|untungnya|but",
+    PREFER: "mending|mendingan|lebih baik pakai|pindah ke|beralih ke|ganti ke|pindah saja ke"
+    "|untung ada|untung masih ada",
     THAN: "daripada|dari pada|dibanding|dibandingkan|di banding|di bandingkan|ketimbang|kecuali"
     "|tidak seperti|tidak kayak|tidak kaya|tak seperti|beda sama|beda dengan|berbeda dengan"
     "|beda jauh sama|beda jauh dengan|beda banget sama|alih-alih|pindah dari|beralih dari",
@@ -43,7 +44,7 @@ class Nearness(NamedTuple):
     leading: float = 0.65  # Once, if it precedes the name.
     onward: tuple[float, ...] = (0.95, 0.8, 0.7, 0.4)  # To pass AND, COMMA, STOP and BUT.
     backward: tuple[float, ...] = (0.7, 0.6, 0.4, 0.05)
-    foreign: float = 0.1  # To enter a clause that has a name of its own.
+    foreign: float = 0.05  # To enter a clause that has a name of its own.
     shadow: float = 2.0  # A verdict on the way hides what lies behind it: exp(-shadow * strength).
     verdict: float = 0.15  # The least strength that makes a verdict.
 

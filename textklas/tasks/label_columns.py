@@ -35,7 +35,8 @@ class LabelColumns(Task):
     classes: Sequence[str] = ()
 
     def with_classes(self, classes: Sequence[Any]) -> Self:
-        return replace(self, classes=list(classes))
+        are_numbers = all(name.rpartition(COLUMN_SIGN)[2].removeprefix("-").isdecimal() for name in classes)
+        return replace(self, classes=list(classes), numbered=self.numbered and are_numbers)
 
     @cached_property
     def columns(self) -> dict[str, LabelColumn]:

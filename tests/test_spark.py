@@ -44,6 +44,18 @@ def local(model, texts):
     return list(tagged.where(tagged.notna(), None).itertuples(index=False, name=None))
 
 
+def test_a_label_a_column_goes_by_column(spark, posts):
+    labels = posts[["label"]].assign(
+        panjang=posts.text.str.len().gt(80).map({True: "a", False: "b"})
+    )
+    model = textklas.TextClassifier(tune=False).fit(posts.text, labels).model_
+    texts = [None, *posts.text[:20]]
+    frame = spark.createDataFrame(list(enumerate(texts)), "id long, text string")
+    tagged = textklas.spark.tag(frame, model, "text")
+    assert tagged.columns[2::2] == ["predicted_label", "predicted_panjang"]
+    assert [row[2:] for row in sorted(tagged.collect())] == local(model, texts)
+
+
 def test_results_equal_local_ones_with_nulls_and_empty_partitions(spark, model, posts, tmp_path):
     texts = [None] * 60 + ["", "@akun", *posts.text, None]
     frame = spark.createDataFrame(list(enumerate(texts)), "id long, `isi.teks` string")

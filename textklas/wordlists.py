@@ -123,9 +123,9 @@ def read_word_groups(path: str | Path) -> dict[str, list[str]]:
     """
     with _opened(Path(path)) as content:
         text = content.data.decode() if isinstance(content, Lines) else ""
-    text = "\n".join(text.splitlines())
+    text = "\n".join("" if line.startswith("```") else line for line in text.splitlines())
     first = re.sub(r"(?m)^\s*(#.*|\[.*\]|sep=.)$", "", text).lstrip()
-    if _ASSIGNMENT.match(first):
+    if _ASSIGNMENT.match(first) or re.search(r"=\s*\[", first):
         groups = _toml_groups(text, path)
     else:
         groups = _table_groups(content if isinstance(content, list) else _table(text), path)

@@ -82,6 +82,7 @@ def test_matches_are_those_of_a_regular_expression(rows):
         "[things]\r\nKopi Senja = [“kopi senja”, “#senja”]\r\nby.U = ''\r\n",
         'name,words\nKopi Senja,"kopi senja, #senja"\nby.U,\n',
         "Merek kami;;\nNo;Kata kunci;Nama\n1;kopi senja;Kopi Senja\n2;#senja;\n3;;by.U\n",
+        '```toml\n"Kopi Senja" = ["kopi senja", "#senja"]\n"by.U" = []\n```',
         "Kopi Senja,kopi senja,#senja\n\nby.U\n",
         "Kopi Senja: kopi senja, #senja\nby.U:\n",
     ],

@@ -69,7 +69,7 @@ class Reading:
         list[str] | None, Option(help="The column of texts. Repeat it to join several.")
     ] = None
     label_column: Annotated[
-        list[str] | None, Option(help="The column of labels. Repeat it for 0/1 columns.")
+        list[str] | None, Option(help="The column of labels. Repeat it for 0/1 or aspect columns.")
     ] = None
     label_map: Annotated[
         str | None, Option(help='Rename labels: "1,2=negatif;3=netral;4,5=positif".')

@@ -1,6 +1,7 @@
 """The reports of `train` and `evaluate`."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from textklas.reports.scores import (
 from textklas.reports.tree import rules_of, tree_section, tree_tables
 from textklas.reports.values import Label, Phrase
 from textklas.reports.words import words_of_labels, words_table
+from textklas.tasks import LabelColumns
 from textklas.text.repeats import count_repeats, repeat_groups
 from textklas.training.evaluation import Evaluation
 from textklas.training.run import TrainingRun
@@ -161,10 +163,13 @@ def _other_sources(model: Model) -> list[Phrase]:
 
 
 def _words_section(model: Model, examples: Examples, labels: list[Label], source: str) -> Section:
-    words = words_of_labels(model.chain, examples.texts, examples.targets, _CLOUD_WORDS)
+    targets = examples.targets
+    if isinstance(task := examples.task, LabelColumns):  # Silence has no words of its own.
+        targets, labels = targets[:, ~task.is_silent], list(compress(labels, ~task.is_silent))
+    words = words_of_labels(model.chain, examples.texts, targets, _CLOUD_WORDS)
     clouds = [
         chart
-        for at in sorted(largest(examples.targets.sum(0), _MOST_CLOUDS))
+        for at in sorted(largest(targets.sum(0), _MOST_CLOUDS))
         for chart in cloud_charts(labels[at], {each.word: each.score for each in words[at]})
     ]
     table = words_table(labels, words, _LISTED_WORDS)

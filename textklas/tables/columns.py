@@ -34,7 +34,7 @@ Given = str | int | Sequence[str | int]  # Names, or positions from 1.
 class Columns:
     """The names of the columns that hold a table's texts and its labels.
 
-    Several text columns are joined, and several label columns each hold 0 or 1 for a class.
+    Several text columns are joined, and several label columns each hold 0 or 1, or a label.
     `undecided` lists columns that may hold labels, when none was clear enough to choose.
     `attributes` hold numbers and categories to learn from; with them, there may be no text.
     """
@@ -51,7 +51,7 @@ class Columns:
             line += f", the columns {_listed(self.attributes)}"
         if self.undecided:
             return f"{line}; for labels, give --label-column one of {_listed(self.undecided)}"
-        kind = "labels from the 0/1 columns" if len(self.label) > 1 else "labels from"
+        kind = "labels from the columns" if len(self.label) > 1 else "labels from"
         return f"{line}, {kind} {_listed(self.label)}" if self.label else line
 
     def texts(self, batch: pa.RecordBatch | pa.Table) -> pa.Array:

@@ -35,7 +35,9 @@ class LabelColumns(Task):
     classes: Sequence[str] = ()
 
     def with_classes(self, classes: Sequence[Any]) -> Self:
-        are_numbers = all(name.rpartition(COLUMN_SIGN)[2].removeprefix("-").isdecimal() for name in classes)
+        are_numbers = all(
+            name.rpartition(COLUMN_SIGN)[2].removeprefix("-").isdecimal() for name in classes
+        )
         return replace(self, classes=list(classes), numbered=self.numbered and are_numbers)
 
     @cached_property
@@ -114,7 +116,7 @@ class LabelColumns(Task):
         return [LABEL_SEPARATOR.join(classes[row]) for row in flags[first]], codes
 
     def ranking(self, chances: np.ndarray) -> np.ndarray:
-        return np.argsort(self.is_silent - chances, kind="stable")
+        return np.lexsort((-chances, self.is_silent, ~self.decide(chances[None])[0]))
 
     def _by_column(self, convert: Any, logits: np.ndarray) -> np.ndarray:
         converted = np.zeros(logits.shape)

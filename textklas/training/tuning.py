@@ -51,7 +51,10 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
                     tried[value] = (trial := Trial(bench, changed, folds)), trial.scores
                 advance(1)
             decided = {v: task.decide(s - task.thresholds(s, truth)) for v, (_, s) in tried.items()}
-            f1 = {value: macro_f1(truth, predicted) for value, predicted in decided.items()}
+            f1 = {
+                value: macro_f1(task.cells(truth), task.cells(own))
+                for value, own in decided.items()
+            }
             if key.endswith("_weight"):
                 scores = {value: scores for value, (_, scores) in tried.items()}
                 chosen = _likeliest(scores, current, truth, task)

@@ -18,7 +18,7 @@ class Person:
         asked = []
         for _ in range(count):
             asked.append(question := self.desk.state()["question"])
-            self.desk.answer(question["key"], labels or [self.truth[question["text"]]])
+            self.desk.answer(int(question["key"]), labels or [self.truth[question["text"]]])
         return asked
 
     def rows(self):

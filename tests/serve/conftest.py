@@ -1,7 +1,9 @@
+import shutil
 import tempfile
 import threading
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +16,15 @@ collect_ignore_glob = [] if all(map(find_spec, ("fastapi", "uvicorn", "httpx")))
 def model():
     posts = textklas.read("contoh-sentimen")
     return textklas.TextClassifier(tune=False).fit(posts.text, posts.label).model_
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        program = shutil.which("chromium") or driver.chromium.executable_path
+        if not Path(program).exists():
+            pytest.skip("Chromium is not installed")
+        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,5 +1,3 @@
-import shutil
-from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -10,15 +8,6 @@ from textklas.tables import write_workbook
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        program = shutil.which("chromium") or driver.chromium.executable_path
-        if not Path(program).exists():
-            pytest.skip("Chromium is not installed")
-        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -57,10 +57,10 @@ class Desk:
         journal.record([j for j in given if j.id not in journal.history and j.text not in own])
         self.save()
 
-    def answer(self, key: str, labels: list[str] | None) -> None:
+    def answer(self, key: int, labels: list[str] | None) -> None:
         """Record the labels of the question with this key, or None to skip it."""
         with self._answering:
-            places = np.flatnonzero(self.questions.keys == (int(key) if key.isdecimal() else 0))
+            places = np.flatnonzero(self.questions.keys == key)
             if not len(places) or not set(labels or ()) <= set(self.classes()):
                 raise DataError("This text or class is no longer offered. Reload the page.")
             place, text = int(places[0]), self.questions.texts(places)[0].as_py()

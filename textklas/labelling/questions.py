@@ -41,8 +41,9 @@ class Questions:
     def __init__(self, texts: pa.ChunkedArray, sample: int | None = None) -> None:
         self._texts = texts.cast(pa.large_string()).combine_chunks()
         self._row_keys = shuffled_keys(texts.chunks)
-        # The longest of a text's repeats is the one that was not cut.
-        order = np.argsort(-pc.binary_length(self._texts).to_numpy(), kind="stable")
+        # Of a text's repeats, the one shown is the longest that was not cut.
+        is_cut = pc.match_substring_regex(self._texts, r"(…|\.\.\.)\s*(https?:\S*)?$")
+        order = np.lexsort((-pc.binary_length(self._texts).to_numpy(), np.asarray(is_cut)))
         order = order[self._row_keys[order] != NO_WORDS]
         keys, first = np.unique(self._row_keys[order], return_index=True)
         if not len(keys):

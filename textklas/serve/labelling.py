@@ -5,6 +5,7 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from typing import Annotated
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -24,7 +25,9 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
     """{"output": "OUT.csv", "key": "...", "labels": ["..."]}"""
 
     output: str
-    key: str | None = None
+    key: Annotated[str, msgspec.Meta(pattern="^[0-9]{1,20}$")] | None = (
+        None  # Too long for JavaScript.
+    )
     labels: list[str] | None = None
     undo: list[str] | None = None
     classes: list[str] | None = None
@@ -42,7 +45,7 @@ def create_labelling_app(desk: Desk, token: str | None = None) -> FastAPI:
         if change.undo:
             desk.undo(change.undo)
         if change.key:
-            desk.answer(change.key, change.labels)
+            desk.answer(int(change.key), change.labels)
         return state()
 
     @app.get("/state")

@@ -75,3 +75,20 @@ def test_learning_copes_with_no_answers_several_labels_and_nothing_left(sit, top
     advice = learn(person.desk, Learner())
     assert advice.model.multilabel
     assert advice.score["now"] > 0.8
+
+
+def test_keywords_suggest_before_any_answer_and_take_a_new_class(sit):
+    person = sit()
+    words = {
+        "ekonomi": ["saham", "pajak"],
+        "kuliner": ["soto", "nasi"],
+        "olahraga": ["bola", "liga"],
+    }
+    learner = Learner(keywords=words, texts=person.desk.questions.unreserved(200))
+    model = learn(person.desk, learner).model
+    assert model.predict(["wasit gawang stadion", "sate gulai"]).tolist() == ["olahraga", "kuliner"]
+    person.desk.set_classes(["lain"])
+    person.answer(labels=["lain"])
+    assert learn(person.desk, learner).model.classes_.tolist() == [*words, "lain"]
+    person.answer(labels=["lain", "ekonomi"])
+    assert learn(person.desk, learner).model.multilabel

@@ -8,11 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import Data, Json, Reading, check_outputs, grouped_options, label_model
+from textklas.cli.options import Data, Json, Reading, check_outputs, grouped_options, refuse_unused
 from textklas.cli.serve import Host, Token
 from textklas.errors import ConfigError, DataError
 
-_MOST_DISPUTES = 20
+_KEYWORD_TEXTS, _MOST_DISPUTES = 5_000, 20
 log = logging.getLogger("textklas")
 
 
@@ -26,6 +26,9 @@ def label(
     ] = None,
     start: Annotated[
         str | None, Option("--from", metavar="MODEL", help="Begin with this model and its classes.")
+    ] = None,
+    keywords: Annotated[
+        Path | None, Option(help="Begin with this file's classes, and a few words for each.")
     ] = None,
     sample: Annotated[
         int | None,
@@ -51,14 +54,20 @@ def label(
     from textklas.labelling.questions import Questions, read_unlabelled
     from textklas.serve.labelling import create_labelling_app, listen_for_labels, run_labelling
     from textklas.serve.server import check_access
+    from textklas.training.keywords import checked_keywords
     from textklas.training.starting import match_labels
+    from textklas.wordlists import read_word_groups
 
     if output.suffix.lower() != ".csv":
         raise DataError(f"Cannot write the answers to {output}. End the name with .csv.")
-    check_outputs([*data, *filter(None, [start])], output)
+    check_outputs([*data, *map(str, filter(None, [start, keywords]))], output)
     check_access(host, token)
     names = [name for given in classes or () for name in re.split("[,;]", given) if name.strip()]
-    model = label_model(start) if start else None
+    if start:
+        refuse_unused("with --from", keywords=keywords)
+    model = textklas.load(start) if start else None
+    words = checked_keywords(read_word_groups(keywords)) if keywords else {}
+    names = [*words, *names]
     if model:
         match_labels(names, model.classes_.tolist())
         names = names or list(map(str, model.classes_))
@@ -70,7 +79,7 @@ def label(
             desk.adopt(unlabelled.given)
         if earlier := len(desk.journal.current):
             log.info("Going on from %s answers, kept in %s.", f"{earlier:,}", desk.journal.path)
-        with working(desk, Learner(model)):
+        with working(desk, Learner(model, words, questions.unreserved(_KEYWORD_TEXTS))):
             run_labelling(create_labelling_app(desk, token), listener, host, browser)
     if desk.problem:
         raise DataError(f"{desk.problem} No answer is lost: run the same command again.")

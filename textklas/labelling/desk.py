@@ -161,7 +161,7 @@ class Desk:
         return [
             self._notes.get(text, {}) | {"row": str(rows[at] + 1) if at >= 0 else ""}
             for text in texts
-            for at in [places[text]]
+            for at in [places.get(text, -1)]
         ]
 
     def _save_if_quick(self) -> None:

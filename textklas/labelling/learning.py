@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from textklas.data.examples import Examples
-from textklas.errors import DataError
+from textklas.errors import DataError, TextklasError
 from textklas.labelling.journal import Judgement
 from textklas.metrics import macro_f1
 from textklas.model.model import Model
+from textklas.text.matching import WordGroups
 from textklas.training.fitting import fit_model
+from textklas.training.keywords import fit_keywords
 from textklas.training.starting import match_labels
 
 _FEWEST_SCORED = 20
@@ -22,16 +24,21 @@ _SMALL_GAIN = 0.03
 
 @dataclass(frozen=True)
 class Learner:
-    """Fits a model to the answers so far. `start` is a model to begin from."""
+    """Fits a model to the answers so far, beginning from `start`, or from `keywords` in `texts`."""
 
     start: Model | None = None
+    keywords: WordGroups | None = None
+    texts: Sequence[str] = ()
 
     def fit(self, examples: Examples) -> Model | None:
         """Return None while there is nothing to learn from."""
+        if self.keywords:
+            with suppress(DataError):  # Keywords cannot give a text several labels.
+                return fit_keywords(self.texts, self.keywords, {}, 0, examples)
         # Tuning would make the page's model lag behind the answers.
         settings = {"tune": False, "calibrate": not examples.task.exclusive}
         for start in dict.fromkeys([self.start, None]):
-            with suppress(DataError):  # Only one class so far, or a class that `start` lacks.
+            with suppress(TextklasError):  # Only one class so far, or `start` does not suit.
                 return fit_model(examples, settings, 0, start)
         return self.start
 

@@ -59,6 +59,10 @@ class Questions:
     def texts(self, places: Any) -> pa.Array:
         return self._texts.take(self.rows[places])
 
+    def unreserved(self, most: int) -> list[str]:
+        """Return texts that a model may learn from, as none of them will be used to score it."""
+        return self.texts(np.flatnonzero(~self.reserved)[:most]).to_pylist()
+
     def readable(self, place: int) -> str:
         """Return a text as the model reads it, with `&amp;` and garbled emoji put right."""
         return repaired(self.texts([place]))[0].as_py()

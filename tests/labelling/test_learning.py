@@ -49,6 +49,7 @@ def test_the_trend_tells_a_gain_from_none(examples, topics):
     poor = Learner().fit(Examples.of(topics.texts[:2], topics.labels[:2]))
     assert progress(good, poor, examples)["trend"] == "rising"
     assert progress(good, good, examples)["trend"] == "flat"
+    assert progress(good, good, examples.take(np.arange(30)))["trend"] == "unclear"
     assert progress(good, poor, examples.take(np.array([0, 1, 0, 1, 2])))["trend"] == "unclear"
 
 
@@ -90,5 +91,7 @@ def test_keywords_suggest_before_any_answer_and_take_a_new_class(sit):
     person.desk.set_classes(["lain"])
     person.answer(labels=["lain"])
     assert learn(person.desk, learner).model.classes_.tolist() == [*words, "lain"]
+    person.answer(80)
+    assert "keywords" not in learn(person.desk, learner).model.info
     person.answer(labels=["lain", "ekonomi"])
     assert learn(person.desk, learner).model.multilabel

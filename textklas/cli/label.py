@@ -3,6 +3,7 @@
 import logging
 import re
 from pathlib import Path
+from subprocess import list2cmdline
 from typing import Annotated
 
 from typer import Argument, Option
@@ -73,6 +74,8 @@ def label(
         names = names or list(map(str, model.classes_))
     unlabelled = read_unlabelled(reading.source(data, model))
     questions = Questions(unlabelled.texts, sample)
+    # Windows' quotes suit every shell.
+    train = list2cmdline(["textklas", "train", str(output), *(["--from", start] if start else [])])
     with listen_for_labels(host, port) as listener:
         desk = Desk(questions, output, names or unlabelled.classes)
         if not sample:
@@ -80,10 +83,10 @@ def label(
         if earlier := len(desk.journal.current):
             log.info("Going on from %s answers, kept in %s.", f"{earlier:,}", desk.journal.path)
         with working(desk, Learner(model, words, questions.unreserved(_KEYWORD_TEXTS))):
-            run_labelling(create_labelling_app(desk, token), listener, host, browser)
+            run_labelling(create_labelling_app(desk, token, train), listener, host, browser)
     if desk.problem:
         raise DataError(f"{desk.problem} No answer is lost: run the same command again.")
-    log.info("Saved %s. Next: textklas train %s -o model.tkl", output, output)
+    log.info("Saved %s. Next: %s", output, train)
 
 
 @grouped_options

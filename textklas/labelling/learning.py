@@ -17,7 +17,9 @@ from textklas.training.fitting import fit_model
 from textklas.training.keywords import fit_keywords
 from textklas.training.starting import match_labels
 
+_ENOUGH_A_CLASS = 20
 _FEWEST_SCORED = 20
+_FEWEST_FOR_FLAT = 100  # On fewer rows, two unlike models may well give the same answers.
 _RESAMPLES = 400
 _SMALL_GAIN = 0.03
 
@@ -32,15 +34,19 @@ class Learner:
 
     def fit(self, examples: Examples) -> Model | None:
         """Return None while there is nothing to learn from."""
-        if self.keywords:
-            with suppress(DataError):  # Keywords cannot give a text several labels.
-                return fit_keywords(self.texts, self.keywords, {}, 0, examples)
         # Tuning would make the page's model lag behind the answers.
         settings = {"tune": False, "calibrate": not examples.task.exclusive}
         for start in dict.fromkeys([self.start, None]):
             with suppress(TextklasError):  # Only one class so far, or `start` does not suit.
                 return fit_model(examples, settings, 0, start)
         return self.start
+
+    def fit_on_keywords(self, examples: Examples) -> Model | None:
+        """Return None once the answers alone give the better model."""
+        if self.keywords and len(examples) < _ENOUGH_A_CLASS * len(self.keywords):
+            with suppress(DataError):  # Keywords cannot give a text several labels.
+                return fit_keywords(self.texts, self.keywords, {}, 0, examples)
+        return None
 
 
 @dataclass(frozen=True)
@@ -72,13 +78,12 @@ def advise(
     if len(test) > len(answers) / 2:  # A sample is all random, and most of it must teach.
         test = test[3::4]
     taught = np.setdiff1d(np.arange(len(answers)), test)
-    if not (model := learner.fit(examples.take(taught))):
-        return Advice()
-    score = None
-    if len(test) >= _FEWEST_SCORED and model.task == examples.task:
+    model, score = learner.fit(examples.take(taught)), None
+    if model and len(test) >= _FEWEST_SCORED and model.task == examples.task:
         halfway = learner.fit(examples.take(taught[: len(taught) // 2]))
         score = progress(model, halfway, examples.take(test))
-    return Advice(model, places[most_doubtful(model, texts)], score)
+    model = learner.fit_on_keywords(examples.take(taught)) or model
+    return Advice(model, places[most_doubtful(model, texts)], score) if model else Advice()
 
 
 def most_doubtful(model: Model, texts: Any) -> np.ndarray:
@@ -108,7 +113,8 @@ def progress(model: Model, halfway: Model | None, test: Examples) -> dict[str, A
         return result
     before, earlier = scores(halfway)
     least, most = np.quantile(spread - earlier, [0.1, 0.9])
-    trend = "rising" if least > 0 else "flat" if most < _SMALL_GAIN else "unclear"
+    is_flat = most < _SMALL_GAIN and len(test) >= _FEWEST_FOR_FLAT
+    trend = "rising" if least > 0 else "flat" if is_flat else "unclear"
     return result | {"before": before, "trend": trend}
 
 

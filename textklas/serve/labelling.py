@@ -33,8 +33,8 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
     classes: list[str] | None = None
 
 
-def create_labelling_app(desk: Desk, token: str | None = None) -> FastAPI:
-    """Return the ASGI application. Each request is answered with the desk's whole state."""
+def create_labelling_app(desk: Desk, token: str | None, train: str) -> FastAPI:
+    """Each request is answered with the desk's state, and the command that trains on it."""
     app = FastAPI(openapi_url=None)
 
     def apply(change: Change) -> Response:
@@ -50,7 +50,7 @@ def create_labelling_app(desk: Desk, token: str | None = None) -> FastAPI:
 
     @app.get("/state")
     def state() -> Response:
-        return json_response(desk.state())
+        return json_response(desk.state() | {"train": train})
 
     @app.post("/state")
     async def change(request: Request) -> Response:

@@ -62,7 +62,7 @@ function draw() {
   else say($("score"), "noScore");
   say($("trend"), score?.trend, points(score?.before));
   say($("saved"), "saved", state.output);
-  $("next").textContent = `textklas train ${/\s/.test(state.output) ? `"${state.output}"` : state.output}`;
+  $("next").textContent = state.train;
 }
 
 function button(className, onclick, ...children) {

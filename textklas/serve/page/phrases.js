@@ -61,7 +61,7 @@ export const PHRASES = {
     several: "Beberapa label",
     last: "Terakhir: {} · {}",
     classes: "Kelas",
-    newClass: "Kelas baru, pisahkan dengan koma",
+    newClass: "Kelas baru",
     add: "Tambah",
     remove: "Hapus",
     askAgain: "Tanyakan lagi yang dilewati ({})",
@@ -123,7 +123,7 @@ export const PHRASES = {
     privacy: "The server keeps neither your texts nor your files.",
 
     // The labelling page.
-    labelled: "{} labelled · {} to go",
+    labelled: "{} labelled · {} left",
     pick: "Which class does this text have?",
     atRandom: "Picked at random, so there is no suggestion.",
     firstClasses: "First type your classes below, such as: price, service, other.",
@@ -138,7 +138,7 @@ export const PHRASES = {
     several: "Several labels",
     last: "Last: {} · {}",
     classes: "Classes",
-    newClass: "New classes, with commas between",
+    newClass: "New class",
     add: "Add",
     remove: "Remove",
     askAgain: "Ask the skipped texts again ({})",

@@ -1,6 +1,6 @@
 """How many labels the labelling page's choice of texts saves over random order.
 
-    python benchmarks/labelling.py FILE [--text-column NAME] [--label-column NAME]...
+    python benchmarks/labelling.py FILE [--text-column NAME] [--label-column NAME] [--from MODEL]
 
 The file's own labels stand in for the person. A quarter of its distinct texts only score.
 """
@@ -9,6 +9,7 @@ import argparse
 
 import numpy as np
 
+import textklas
 from textklas.config import Config
 from textklas.data.dataset import load_dataset
 from textklas.data.examples import Examples
@@ -22,12 +23,14 @@ STEP = 20  # Answers between two fits.
 MOST_SCORED = 1_500
 
 
-def curve(pool: Examples, test: Examples, labels: int, choose: bool) -> list[float]:
+def curve(
+    learner: Learner, pool: Examples, test: Examples, labels: int, choose: bool
+) -> list[float]:
     """Return the macro-F1 after each step. `pool` is in random order."""
     waiting, asked, scores = np.arange(len(pool)), np.arange(0), []
     while len(asked) < labels:
         asked, waiting = np.append(asked, waiting[:STEP]), waiting[STEP:]
-        model = Learner().fit(pool.take(asked))
+        model = learner.fit(pool.take(asked))
         predicted = model and model.task.decide(model.decision_function(test.texts))
         scores.append(macro_f1(test.targets, predicted) if model else 0.0)
         if choose and model:
@@ -40,16 +43,17 @@ def main() -> None:
     parser.add_argument("file")
     parser.add_argument("--text-column", action="append", default=[])
     parser.add_argument("--label-column", action="append", default=[])
+    parser.add_argument("--from", dest="start", type=textklas.load)
     parser.add_argument("--labels", type=int, default=600)
     parser.add_argument("--draws", type=int, default=5)
     args = parser.parse_args()
     examples = load_dataset(Source([args.file], args.text_column, args.label_column)).examples
     distinct = np.unique(repeat_groups(Chain(Config()), examples.texts), return_index=True)[1]
-    curves = []
+    learner, curves = Learner(args.start), []
     for seed in range(args.draws):
         rows = np.random.default_rng(seed).permutation(distinct)
         test, pool = map(examples.take, np.split(rows, [min(len(rows) // 4, MOST_SCORED)]))
-        curves.append([curve(pool, test, args.labels, choose) for choose in (False, True)])
+        curves.append([curve(learner, pool, test, args.labels, choose) for choose in (False, True)])
     random, chosen = 100 * np.mean(curves, 0)
     gains = 100 * np.diff(curves, axis=1)[:, 0]
     print("labels  random  chosen  draws won  chosen labels that match random")

@@ -86,7 +86,9 @@ def test_keywords_suggest_before_any_answer_and_take_a_new_class(sit):
         "olahraga": ["bola", "liga"],
     }
     learner = Learner(keywords=words, texts=person.desk.questions.unreserved(200))
-    model = learn(person.desk, learner).model
+    advice = learn(person.desk, learner)
+    assert not len(advice.doubtful)
+    model = advice.model
     assert model.predict(["wasit gawang stadion", "sate gulai"]).tolist() == ["olahraga", "kuliner"]
     person.desk.set_classes(["lain"])
     person.answer(labels=["lain"])

@@ -63,7 +63,7 @@ def label(
         raise DataError(f"Cannot write the answers to {output}. End the name with .csv.")
     check_outputs([*data, *map(str, filter(None, [start, keywords]))], output)
     check_access(host, token)
-    names = [name for given in classes or () for name in re.split("[,;]", given) if name.strip()]
+    names = [name for each in classes or () for name in re.split("[,;]", each) if name.strip()]
     if start:
         refuse_unused("with --from", keywords=keywords)
     model = textklas.load(start) if start else None
@@ -72,14 +72,15 @@ def label(
     if model:
         match_labels(names, model.classes_.tolist())
         names = names or list(map(str, model.classes_))
-    unlabelled = read_unlabelled(reading.source(data, model))
-    questions = Questions(unlabelled.texts, sample)
+    texts, given, used = read_unlabelled(reading.source(data, model))
+    questions = Questions(texts, sample)
+    del texts  # The questions have a copy, and the page may stay open for hours.
     # Windows' quotes suit every shell.
     train = list2cmdline(["textklas", "train", str(output), *(["--from", start] if start else [])])
     with listen_for_labels(host, port) as listener:
-        desk = Desk(questions, output, names or unlabelled.classes)
+        desk = Desk(questions, output, names or used)
         if not sample:
-            desk.adopt(unlabelled.given)
+            desk.adopt(given)
         if earlier := len(desk.journal.current):
             log.info("Going on from %s answers, kept in %s.", f"{earlier:,}", desk.journal.path)
         with working(desk, Learner(model, words, questions.unreserved(_KEYWORD_TEXTS))):

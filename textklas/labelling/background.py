@@ -1,5 +1,6 @@
 """What goes on while a person labels: fitting the model, and keeping the output up to date."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -30,6 +31,7 @@ def working(desk: Desk, learner: Learner) -> Iterator[None]:
         nonlocal learned
         if learned is not (current := desk.journal.current):
             learned, desk.advice = current, learn(desk, learner)
+            gc.collect()  # A fit leaves few but large objects, which would pile up for hours.
 
     def repeat(job: Callable[[], None]) -> None:
         rest = 0.0

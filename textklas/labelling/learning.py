@@ -51,7 +51,7 @@ class Learner:
 
 @dataclass(frozen=True)
 class Advice:
-    """A model, the places of the questions that it is least sure of, and its `progress`."""
+    """A model to suggest labels, the places of the questions to ask first, and the `progress`."""
 
     model: Model | None = None
     doubtful: np.ndarray = field(default_factory=lambda: np.arange(0))
@@ -82,8 +82,9 @@ def advise(
     if model and len(test) >= _FEWEST_SCORED and model.task == examples.task:
         halfway = learner.fit(examples.take(taught[: len(taught) // 2]))
         score = progress(model, halfway, examples.take(test))
-    model = learner.fit_on_keywords(examples.take(taught)) or model
-    return Advice(model, places[most_doubtful(model, texts)], score) if model else Advice()
+    # Keywords only suggest. The texts that they doubt teach less than random ones do.
+    doubtful = places[most_doubtful(model, texts)] if model else places[:0]
+    return Advice(learner.fit_on_keywords(examples.take(taught)) or model, doubtful, score)
 
 
 def most_doubtful(model: Model, texts: Any) -> np.ndarray:

@@ -93,7 +93,8 @@ def read_unlabelled(source: Source) -> Unlabelled:
         columns = Columns(columns.text, named[:1])
     if source.label_map and not columns.label:
         raise DataError(f"--label-map has no labels to rename in {table.name}. Leave it out.")
-    texts = pa.chunked_array(map(columns.texts, table.read().to_batches()), pa.string())
+    batches = table.read().to_batches() if columns.label else table.batches()
+    texts = pa.chunked_array(map(columns.texts, batches), pa.string())
     if not columns.label:
         return Unlabelled(texts, [], [])
     found = read_labelled(table, columns, label_map=source.label_map)

@@ -9,7 +9,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import Data, Json, Reading, check_outputs, grouped_options, refuse_unused
+from textklas.cli.options import (
+    Data,
+    Json,
+    Reading,
+    check_outputs,
+    grouped_options,
+    label_model,
+    refuse_unused,
+)
 from textklas.cli.serve import Host, Token
 from textklas.errors import ConfigError, DataError
 
@@ -66,7 +74,7 @@ def label(
     names = [name for each in classes or () for name in re.split("[,;]", each) if name.strip()]
     if start:
         refuse_unused("with --from", keywords=keywords)
-    model = textklas.load(start) if start else None
+    model = label_model(start) if start else None
     words = checked_keywords(read_word_groups(keywords)) if keywords else {}
     names = [*words, *names]
     if model:

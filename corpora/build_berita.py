@@ -14,7 +14,6 @@ from sklearn.metrics import f1_score
 import textklas
 from textklas.data.examples import Examples
 from textklas.training.fitting import fit_model
-from textklas.training.suspects import find_suspects
 
 # Punctuation and numbers tell publishers apart more than subjects.
 SETTINGS = {
@@ -42,10 +41,6 @@ def examples(news: pd.DataFrame, *texts: pd.Series) -> Examples:
 
 def fit(news: pd.DataFrame) -> textklas.Model:
     """Learn from each story as a headline, as a whole, and as two headline-like passages."""
-    # A story that a model without it is sure belongs elsewhere was most likely misfiled.
-    suspects = find_suspects(examples(news, news["content"]), SETTINGS)
-    misfiled = [suspect["row"] for suspect in suspects if suspect["doubt"] > 0.9]
-    news = news[~np.isin(np.arange(len(news)), misfiled)]
     words = news["content"].str.split()
     passages = [words.str[at : at + PASSAGE_WORDS].str.join(" ") for at in (0, PASSAGE_WORDS)]
     whole = news["title"] + ". " + news["content"]

@@ -38,6 +38,13 @@ def test_labelled_rows_are_used_and_may_add_a_class(topics):
     assert (np.char.lower(predicted) == topics.labels).mean() > 0.95
 
 
+def test_enough_real_labels_overrule_a_misleading_keyword(topics):
+    words = {"ekonomi": ["saham", "soto", "bakso"], "kuliner": ["kopi"], "olahraga": ["bola"]}
+    labels = [*topics.labels[:60], *[None] * 90]
+    alone, helped = (TextClassifier(keywords=words).fit(topics.texts, y) for y in (None, labels))
+    assert helped.score(*topics) > max(alone.score(*topics), 0.9)
+
+
 @settings(max_examples=3)
 @given(order=st.permutations(range(60)))
 def test_row_order_and_repeats_change_nothing(topics, order):

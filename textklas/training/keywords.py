@@ -27,7 +27,7 @@ from textklas.training.memberships import describe, memberships
 from textklas.training.splits import positions
 
 MOST_TEXTS = 100_000  # More distinct texts teach no more, so a sample is taken.
-_FEWEST_TO_SCORE = 60
+_FEWEST_TO_SCORE, _HALF_THE_SAY = 60, 10
 _DOUBT = 0.35  # The memberships are sharpened for learning, and would make a confidence too high.
 _TOPIC_WORDS: Settings = {
     "word_ngrams": 1,
@@ -69,10 +69,13 @@ def fit_keywords(
     given[: len(own)] = labelled.targets if labelled else False
     given[len(own) + np.arange(len(seeds)), [at for _, at in seeds]] = True
     guessing = replace(config, knowledge=settings.get("knowledge", True))
-    logits = _guess(guessing, rows, words, given)
+    # The real labels get half the say once there are so many a class, however many the guesses.
+    emphasis = np.ones(len(rows), np.float32)
+    emphasis[: len(own)] = max(len(rows) / len(classes) / _HALF_THE_SAY, 1)
+    logits = _guess(guessing, rows, words, given, emphasis)
 
     task = OneLabel()
-    weights = task.probabilities(logits).max(1) ** 2
+    weights = task.probabilities(logits).max(1) ** 2 * emphasis
     examples = Examples(rows, task.decide(logits), classes, task, weights)
     fixed = {"C": 0.05, "knowledge_weight": 0.6} | settings | {"tune": False, "calibrate": False}
     bench = open_workbench(examples, fixed, seed)
@@ -141,7 +144,11 @@ def _distinct(chain: Chain, labelled: list[str], texts: list[str], seed: int) ->
 
 
 def _guess(
-    config: Config, texts: list[str], words: dict[Any, list[str]], given: np.ndarray
+    config: Config,
+    texts: list[str],
+    words: dict[Any, list[str]],
+    given: np.ndarray,
+    emphasis: np.ndarray,
 ) -> np.ndarray:
     chain = Chain(replace(config, **_TOPIC_WORDS, min_df=1 + (len(texts) > 200)))
     scanned, everything = ScannedTexts(chain, texts), np.arange(len(texts))
@@ -158,4 +165,4 @@ def _guess(
         counts, *(knowledge.matrix(each) * config.knowledge for each in (tokenised, joined))
     )
     collects = np.array([not own for own in words.values()] + [False] * len(further))
-    return memberships(vectors, keywords, matches, given, collects)
+    return memberships(vectors, keywords, matches, given, collects, emphasis)

@@ -47,10 +47,12 @@ def memberships(
     matches: np.ndarray,
     given: np.ndarray,
     collects: np.ndarray,
+    emphasis: np.ndarray,
 ) -> np.ndarray:
     """Return logits (texts, classes). `matches` counts keywords, and `given` flags real labels.
 
-    The class that `collects` has no words, and takes what is like no other.
+    The class that `collects` has no words, and takes what is like no other. `emphasis` says how much
+    each text counts.
     """
     matches = matches / np.maximum(matches.sum(1, keepdims=True), 1)
     anchors = np.where(given.any(1, keepdims=True), 10.0 * given, _MATCH * matches)
@@ -68,7 +70,7 @@ def memberships(
     for _ in range(_ROUNDS):
         shares = OneLabel().probabilities(logits).astype(np.float32)
         # Sure texts count more, and so do those of small classes, which would otherwise fade.
-        weights = shares @ (shares.sum(0) + 1) ** -0.7 * shares.max(1)
+        weights = shares @ (shares.sum(0) + 1) ** -0.7 * shares.max(1) * emphasis
         weighted = inputs.T * (weights / weights.sum())
         scores = inputs @ np.linalg.solve(weighted @ inputs + held_back, weighted @ shares).astype(
             np.float32

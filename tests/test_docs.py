@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md")])
 GUIDES = [ROOT / "README.md", DOCS / "getting-started.md", DOCS / "mulai.md", DOCS / "library.md"]
+GUIDES += [DOCS / "knowledge.md"]
 COMMANDS = typer.main.get_command(app).commands
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 STARS = {"negatif": (1, 2), "netral": (3, 3), "positif": (4, 5)}
@@ -51,14 +52,14 @@ def leads_somewhere(page, link):
 
 
 def textklas_lines(block):
-    """Yield each command's arguments. `serve` would never return, and has tests of its own."""
+    """Yield each command's arguments. `serve` and `label` never return, and have their own tests."""
     for line in block.replace("\\\n", " ").splitlines():
-        if line.startswith("textklas ") and not line.startswith("textklas serve"):
+        if line.startswith("textklas ") and line.split()[1] not in ("serve", "label"):
             yield shlex.split(line, comments=True)[1:]
 
 
 @pytest.fixture
-def scraped_files(write_csv):
+def scraped_files(write_csv, tmp_path):
     """The files that the guides say the reader has, in their scrapers' columns."""
     with (ROOT / "corpora/samples/contoh-sentimen.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -76,6 +77,7 @@ def scraped_files(write_csv):
         replyContent=["Terima kasih atas ulasannya, Kak."] * len(rows),
         appVersion=["2.4.1"] * len(rows),
     )
+    (tmp_path / "kata.toml").write_text(BLOCK.findall(read(DOCS / "keywords.md"))[0][1], "utf-8")
     write_csv(
         "tweets.csv",
         conversation_id_str=ids,

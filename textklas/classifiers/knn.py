@@ -36,7 +36,7 @@ class Neighbours(Classifier):
         "k": 35,
     }
     embedding_defaults: ClassVar[Settings] = EMBEDDINGS_ALONE
-    textless_defaults: ClassVar[Settings] = {"metric": "euclidean"}
+    textless_defaults: ClassVar[Settings] = {"metric": "euclidean", "votes": "plain"}
     search: ClassVar = {
         "k": (1, 3, 5, 9, 15, 25, 35, 51, 75),
         "votes": ("weighted", "plain"),

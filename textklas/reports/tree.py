@@ -33,7 +33,7 @@ def tree_section(rules: Rules) -> Section:
     """The page has the largest leaves and nodes, and the workbook all of them."""
     rule_table, gain_table = tree_tables(rules, _MOST_RULES, _MOST_WORKED_NODES)
     leaves = int(np.count_nonzero(rules.nodes.branches() == 0))
-    summary = Phrase("text.tree", leaves=leaves, shown=min(leaves, _MOST_RULES))
+    summary = Phrase("text.tree" if leaves > _MOST_RULES else "text.small_tree", leaves=leaves, shown=_MOST_RULES)
     return Section("tree", [summary, [tree_chart(rules)], rule_table, gain_table])
 
 
@@ -66,7 +66,7 @@ def tree_tables(
         if node in worked
     }
     gains = [
-        [heading, *row[2:-1], "✓" if row[-1] else None]
+        [heading, row[2] + " ✓" * row[-1], *row[3:-1]]
         for node, heading in headings.items()
         for row in rules.gains(node)
     ]
@@ -74,7 +74,7 @@ def tree_tables(
     return [
         Table(f"{prefix}rules", ["if", "then", "rows", "entropy"], written),
         Table(
-            f"{prefix}gains", ["node", *GAIN_COLUMNS[3:]], gains, Phrase("note.gains"), grouped=True
+            f"{prefix}gains", ["node", *GAIN_COLUMNS[3:-1]], gains, Phrase("note.gains"), grouped=True
         ),
     ]
 
@@ -96,7 +96,7 @@ def tree_chart(rules: Rules) -> Chart:
     def draw(axes: Axes, say: Wording) -> None:
         levels, places = max(depths.values()) + 1, iter(range(ends))
         inches = axes.figure.bbox.width / axes.figure.dpi / levels
-        size = min(9.5, 5.4 * inches)
+        size = min(9.5, 7 * inches)
 
         def place(node: int, condition: str) -> float:
             children = [child for child in nodes.children(node) if child in depths]
@@ -106,7 +106,7 @@ def tree_chart(rules: Rules) -> Chart:
                 axes.plot([x, x + 0.5, x + 0.5, x + 1], [y, y, end, end], color=FAINT, lw=1.2)
             width = int(inches * 104 / size)
             lines = wrap(condition, width, max_lines=2, placeholder="…")
-            lines += _facts(rules, node, len(children), say)
+            lines += [p for fact in _facts(rules, node, len(children), say) for p in wrap(fact, width)[:2]]
             is_leaf = not nodes.children(node)
             box = {"boxstyle": "round", "fc": "#e3f0f8" if is_leaf else "white", "ec": ACCENT}
             text = "\n".join(lettering(line, width + 2) for line in lines)
@@ -118,7 +118,7 @@ def tree_chart(rules: Rules) -> Chart:
         axes.set_axis_off()
 
     key = "tree" if len(depths) == len(nodes.features) else "tree_top"
-    return Chart(key, draw, height=0.3 + 0.85 * ends, wide=True)
+    return Chart(key, draw, height=0.3 + 0.9 * ends, wide=True)
 
 
 def _facts(rules: Rules, node: int, drawn_children: int, say: Wording) -> list[str]:

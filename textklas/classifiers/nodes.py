@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, kernel
 from textklas.parts import Parts, checked
 
 LEAF = -1
+_CELLS_AT_ONCE = 2**16
 
 
 class Nodes(NamedTuple):
@@ -67,8 +68,9 @@ class Nodes(NamedTuple):
     def shares_of(self, matrix: Any) -> np.ndarray:
         """Return (rows, classes) for a CSR matrix, in which NaN is a missing value."""
         shares, room = np.zeros((matrix.shape[0], self.shares.shape[1])), len(self.features)
-        arrays = matrix.data.astype(np.float64), matrix.indices.astype(np.uint32)
-        scratch = np.zeros(matrix.shape[1]), np.empty(room, np.int32), np.empty(room)
+        arrays = matrix.data, matrix.indices.astype(np.uint32)
+        rows = np.zeros((_CELLS_AT_ONCE // matrix.shape[1] + 1, matrix.shape[1]), matrix.dtype)
+        scratch = rows, np.empty(room, np.int32), np.empty(room)
         _walk(self, *arrays, matrix.indptr.astype(np.int64), *scratch, shares)
         return shares
 
@@ -104,32 +106,48 @@ def _walk(
     values: np.ndarray,
     columns: np.ndarray,
     offsets: np.ndarray,
+    rows: np.ndarray,
+    waiting: np.ndarray,
+    portions: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    for start in range(0, len(shares), len(rows)):  # A few rows at a time share a tree's cache.
+        batch = range(start, min(start + len(rows), len(shares)))
+        for at in batch:
+            for entry in range(offsets[at], offsets[at + 1]):
+                rows[at - start, columns[entry]] = values[entry]
+        for root in nodes.roots:
+            for at in batch:
+                _add_shares(nodes, root, rows[at - start], waiting, portions, shares[at])
+        for at in batch:
+            for entry in range(offsets[at], offsets[at + 1]):
+                rows[at - start, columns[entry]] = 0
+
+
+@inline
+def _add_shares(
+    nodes: Nodes,
+    root: int,
     row: np.ndarray,
     waiting: np.ndarray,
     portions: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    for at in range(len(shares)):
-        for entry in range(offsets[at], offsets[at + 1]):
-            row[columns[entry]] = values[entry]
-        for root in nodes.roots:
-            waiting[0], portions[0], count = root, 1.0, 1
-            while count:
-                count -= 1
-                node, portion = _descend(nodes, row, waiting[count]), portions[count]
-                if nodes.features[node] == LEAF:
-                    for label in range(shares.shape[1]):
-                        shares[at, label] += portion * nodes.shares[node, label]
-                    continue
-                for branch in range(nodes.categories[node] or 2):
-                    child = waiting[count] = nodes.firsts[node] + branch
-                    portions[count] = portion * nodes.sizes[child] / nodes.sizes[node]
-                    count += 1
-        for entry in range(offsets[at], offsets[at + 1]):
-            row[columns[entry]] = 0
+    waiting[0], portions[0], count = root, 1.0, 1
+    while count:
+        count -= 1
+        node, portion = _descend(nodes, row, waiting[count]), portions[count]
+        if nodes.features[node] == LEAF:
+            for label in range(len(shares)):
+                shares[label] += portion * nodes.shares[node, label]
+            continue
+        for branch in range(nodes.categories[node] or 2):
+            child = waiting[count] = nodes.firsts[node] + branch
+            portions[count] = portion * nodes.sizes[child] / nodes.sizes[node]
+            count += 1
 
 
-@inner
+@inline
 def _descend(nodes: Nodes, row: np.ndarray, start: int) -> Any:
     """Return the leaf, or the node that the row has no answer to. Unsigned indices are faster."""
     node = np.uint32(start)

@@ -31,7 +31,9 @@ def methods_section(run: TrainingRun) -> Section:
     if config.resampling != "none":
         sentences.append(Phrase("method.resampled", how=Phrase(f"method.{config.resampling}")))
     # Zero means "no limit" or "automatic", and too few rows are not calibrated on.
-    used = {key: value for key, value in used_settings(model).items() if str(value) not in ("0", "0.0")}
+    used = {
+        key: value for key, value in used_settings(model).items() if str(value) not in ("0", "0.0")
+    }
     used["calibrate"] = config.calibrate and bool(info["chosen_on"])
     own = [f"{key} = {json.dumps(used[key])}" for key in CLASSIFIER_SETTINGS if key in used]
     name = Phrase(f"classifier.{variant_name(config)}")

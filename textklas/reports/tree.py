@@ -33,7 +33,9 @@ def tree_section(rules: Rules) -> Section:
     """The page has the largest leaves and nodes, and the workbook all of them."""
     rule_table, gain_table = tree_tables(rules, _MOST_RULES, _MOST_WORKED_NODES)
     leaves = int(np.count_nonzero(rules.nodes.branches() == 0))
-    summary = Phrase("text.tree" if leaves > _MOST_RULES else "text.small_tree", leaves=leaves, shown=_MOST_RULES)
+    summary = Phrase(
+        "text.tree" if leaves > _MOST_RULES else "text.small_tree", leaves=leaves, shown=_MOST_RULES
+    )
     return Section("tree", [summary, [tree_chart(rules)], rule_table, gain_table])
 
 
@@ -74,7 +76,11 @@ def tree_tables(
     return [
         Table(f"{prefix}rules", ["if", "then", "rows", "entropy"], written),
         Table(
-            f"{prefix}gains", ["node", *GAIN_COLUMNS[3:-1]], gains, Phrase("note.gains"), grouped=True
+            f"{prefix}gains",
+            ["node", *GAIN_COLUMNS[3:-1]],
+            gains,
+            Phrase("note.gains"),
+            grouped=True,
         ),
     ]
 
@@ -106,7 +112,9 @@ def tree_chart(rules: Rules) -> Chart:
                 axes.plot([x, x + 0.5, x + 0.5, x + 1], [y, y, end, end], color=FAINT, lw=1.2)
             width = int(inches * 104 / size)
             lines = wrap(condition, width, max_lines=2, placeholder="…")
-            lines += [p for fact in _facts(rules, node, len(children), say) for p in wrap(fact, width)[:2]]
+            lines += [
+                p for fact in _facts(rules, node, len(children), say) for p in wrap(fact, width)[:2]
+            ]
             is_leaf = not nodes.children(node)
             box = {"boxstyle": "round", "fc": "#e3f0f8" if is_leaf else "white", "ec": ACCENT}
             text = "\n".join(lettering(line, width + 2) for line in lines)

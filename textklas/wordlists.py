@@ -30,8 +30,9 @@ _MARKS = str.maketrans(',;=:"', "     ")
 _NAMES = "name nama label class kelas category kategori topic topik group thing brand merek aspek"
 _PHRASES = "word words kata kunci keyword keywords phrase phrases frasa alias aliases sebutan"
 _ASSIGNMENT = re.compile(r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[^\s"'#=,;[][^"=,;\t\n]*?)[ \t]*=""", re.M)
-_SCORE = r"(?P<score>[+-]?\d{1,9}([.,]\d+)?)"
+_SCORE = r"(?P<score>[+-]?\d{1,9}([.,]\d+)?(e[+-]?0?\d)?)"
 _SCORED = re.compile(rf"(?P<entry>[^\t]{{1,200}}?)\s{_SCORE}(\t\D.*)?")
+_SCORE_HEADER = set(names.words("kata word words term token skor score weight bobot nilai value"))
 _SCORE_FIRST = re.compile(rf"{_SCORE}\t(?P<entry>[^\t]+)")
 _EXAMPLE = 'Write each line as in: listrik = ["pln", "mati lampu"]'
 
@@ -94,22 +95,22 @@ def read_word_scores(paths: Sequence[str | Path]) -> dict[str, float]:
 
 
 def _scored_entries(path: Path) -> dict[str, float | None]:
+    rows = enumerate(_without_numbering(_read_rows(path)), 1)
+    cells = {at: [*filter(None, map(str.strip, row))] for at, row in rows}
+    lines = {at: "\t".join(row).replace("−", "-").lower() for at, row in cells.items() if row}
+    found = {
+        at: _SCORED.fullmatch(line) or _SCORE_FIRST.fullmatch(line) for at, line in lines.items()
+    }
+    is_bare = not any(found.values())
     entries: dict[str, float | None] = {}
-    rows = [(at, row) for at, row in enumerate(_without_numbering(_read_rows(path)), 1) if any(row)]
-    lines = [
-        (at, "\t".join(filter(None, map(str.strip, row))).replace("−", "-")) for at, row in rows
-    ]
-    scored = [(at, _SCORED.fullmatch(line) or _SCORE_FIRST.fullmatch(line)) for at, line in lines]
-    start = next((at for at, found in scored[:5] if found), None)  # Above it are title and header.
-    for (at, line), (_, found) in zip(lines, scored, strict=True):
-        if start is None and "\t" not in line:
-            is_note = line.startswith(";") or (
-                not entries and HEADER.issuperset(line.lower().split())
-            )
-            entries |= {} if is_note else {line.lower(): None}
-        elif found:
-            entries[found["entry"].lower()] = float(found["score"].replace(",", "."))
-        elif start is None or at > start:
+    for at, line in lines.items():
+        if match := found[at]:
+            entries[match["entry"]] = float(match["score"].replace(",", "."))
+        elif not entries and not _SCORE_HEADER.isdisjoint(names.words(line)):
+            continue
+        elif is_bare and "\t" not in line:
+            entries[line] = None
+        elif entries or "\t" in line:  # One cell above the entries is a title.
             raise ConfigError(f"{path}, line {at}: write a word or phrase, then its score.")
     if not entries:
         raise ConfigError(f"{path} has no words. Write each line as in `bagus,4`.")

@@ -65,7 +65,12 @@ def test_lists_are_read_as_people_keep_them(files, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("bagus\njelek\n", "no scores"), ("bagus,1\njelek,x\n", "line 2"), ("", "no words")],
+    [
+        ("bagus\njelek\n", "no scores"),
+        ("bagus,1\njelek,x\n", "line 2"),
+        ("", "no words"),
+        ("kata,skor\nbagus,n/a\njelek,-1\n", "line 2"),
+    ],
 )
 def test_a_bad_list_is_refused(content, message, tmp_path):
     (tmp_path / "a.csv").write_text(content)

@@ -1,6 +1,7 @@
 """A table's cells as numbers and categories, and texts that come with such cells."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import isfinite, nan
@@ -14,11 +15,24 @@ from textklas.labels import class_names, label_key
 from textklas.text.texts import Texts
 
 _GAPS = ("", "?", "nat")
-_GAPS_IN_NUMBERS = (*_GAPS, "-", "n/a", "na", "null", "none", "inf", "-inf")
+_GAPS_IN_NUMBERS = (
+    *_GAPS,
+    "-",
+    "n/a",
+    "na",
+    "null",
+    "none",
+    "inf",
+    "-inf",
+    "#div/0!",
+    "#value!",
+    "#ref!",
+    "#num!",
+)
 _PLAIN = r"[+-]?(?=.?\d)(\d*|[1-9]\d{{0,2}}(\{other}\d{{3}})+)(\{mark}\d*)?(e[+-]?\d{{1,2}})?"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBERS = {mark: re.compile(_PLAIN.format(mark=mark, other=_OTHER_MARK[mark])) for mark in ".,"}
-_UNITS = re.compile(r"^(rp\.?|\$) ?| ?%$")
+_TRIMMINGS = re.compile(r"^(rp\.?|\$) ?| ?%$|(?<=\d) (?=\d{3}\b)")
 _MOSTLY, _LARGEST = 0.9, 1e30
 FEW_VALUES = 20  # A column with no more different values may be one of categories.
 _NO_TEXT = {"word_ngrams": 0, "char_ngrams": (), "concepts": False, "knowledge": False}
@@ -162,7 +176,7 @@ def _parsed(cell: Any, mark: str) -> float | None:
     """Return a number, NaN for a gap, or None for anything else."""
     if isinstance(cell, int | float | np.number):
         return float(cell) if isfinite(cell) else nan
-    text = _UNITS.sub("", str(cell).strip().lower())
+    text = _TRIMMINGS.sub("", unicodedata.normalize("NFKC", str(cell)).strip().lower())
     if len(text) < 60 and _NUMBERS[mark].fullmatch(text):
         return float(text.replace(_OTHER_MARK[mark], "").replace(mark, "."))
     return nan if label_key(cell) in _GAPS_IN_NUMBERS else None

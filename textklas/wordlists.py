@@ -32,7 +32,12 @@ _PHRASES = "word words kata kunci keyword keywords phrase phrases frasa alias al
 _ASSIGNMENT = re.compile(r"""^[ \t]*("[^"\n]*"|'[^'\n]*'|[^\s"'#=,;[][^"=,;\t\n]*?)[ \t]*=""", re.M)
 _SCORE = r"(?P<score>[+-]?\d{1,9}([.,]\d+)?(e[+-]?0?\d)?)"
 _SCORED = re.compile(rf"(?P<entry>[^\t]{{1,200}}?)\s{_SCORE}(\t\D.*)?")
-_SCORE_HEADER = set(names.words("kata word words term token skor score weight bobot nilai value"))
+_SCORE_HEADER = set(
+    names.words(
+        "kata word words term token teks text skor score weight bobot nilai value "
+        "polaritas polarity sentimen sentiment"
+    )
+)
 _SCORE_FIRST = re.compile(rf"{_SCORE}\t(?P<entry>[^\t]+)")
 _EXAMPLE = 'Write each line as in: listrik = ["pln", "mati lampu"]'
 

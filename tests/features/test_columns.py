@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import textklas
 from textklas import TextClassifier, TextklasError
 from textklas.classifiers import TRAINED_ON_FEATURES
-from textklas.data.cells import Coding, as_rows, decimal_mark
+from textklas.data.cells import Coding, as_rows, decimal_mark, table_settings
 from textklas.data.examples import Examples
 from textklas.training.fitting import open_workbench
 
@@ -139,3 +139,12 @@ def test_the_order_of_the_rows_changes_nothing(table):
         for rows in (table, table[::-1])
     )
     np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize(
+    ("columns", "groups"), [(["bulan", "tagihan", "paket"], 150), (["paket"], 300)]
+)
+def test_copied_rows_stay_together_but_rows_equal_by_chance_do_not(table, columns, groups):
+    twice = pd.concat([table.assign(tagihan=range(150))] * 2)
+    examples = Examples.of(as_rows(twice, columns, ()), twice["pindah"])
+    assert len(set(open_workbench(examples, table_settings(columns, False), 0).groups)) == groups

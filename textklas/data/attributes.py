@@ -45,8 +45,8 @@ def choose_attributes(
         log.info("Left out as identifiers or free text: %s.", listed)
     if not asked:
         raise DataError(
-            f"{table.name} ({table.format}) has no column beside the text and the label. If it should, "
-            "give --separator."
+            f"{table.name} ({table.format}) has no column beside the text and the label. "
+            "If it should, give --separator."
         )
     return Columns(text, label, attributes=[name for name in asked if name not in useless])
 

@@ -142,9 +142,10 @@ def as_rows(table: Any, columns: Sequence[str], text_columns: Sequence[str]) -> 
     wanted = [*text_columns, *columns]
     found = [names.get(name, names.get(name.strip().casefold())) for name in wanted]
     if None in found:
+        lacking = f"{wanted[found.index(None)]!r} is missing" if names else "got only texts"
         raise DataError(
             f"This model reads a table with the columns {', '.join(map(repr, wanted))}, "
-            f"and {wanted[found.index(None)]!r} is missing. Give it such a file or DataFrame."
+            f"but {lacking}. Give it a DataFrame, or a file for plain `predict` or `evaluate`."
         )
     lists = [table[name] for name in found]
     lists = [each.to_pylist() if hasattr(each, "to_pylist") else list(each) for each in lists]
@@ -152,6 +153,12 @@ def as_rows(table: Any, columns: Sequence[str], text_columns: Sequence[str]) -> 
     words, cells = np.hsplit(cells, [len(text_columns)])
     parts = [Texts(column.tolist()).tolist() for column in words.T]
     return Rows(list(map(" ".join, zip(*parts, strict=True))) or [""] * len(cells), cells)
+
+
+def chance_twins(cells: np.ndarray) -> float:
+    """Return how many rows would equal a given one by chance, were the columns independent."""
+    shares = (np.array([*Counter(column).values()]) / len(cells) for column in cells.T.tolist())
+    return len(cells) * float(np.prod([each @ each for each in shares]))
 
 
 def described(columns: Sequence[str], cells: np.ndarray) -> list[str]:

@@ -14,7 +14,7 @@ from textklas.classifiers.base import Classifier, Layout, Problem
 from textklas.compiled.strings import keys_of, pack
 from textklas.compiled.threads import in_parallel
 from textklas.config import AFTER_SCAN_SETTINGS, Config, settings_key
-from textklas.data.cells import FEW_VALUES, described
+from textklas.data.cells import chance_twins, described
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
 from textklas.features import block_type
@@ -97,8 +97,7 @@ class Workbench:
         groups = repeat_groups(self.scanned(self.config).chain, self.examples.texts)
         if (cells := self.examples.cells) is None:
             return groups
-        # With few values in every column, different people have the same row by chance.
-        is_detailed = any(len(set(column)) > FEW_VALUES for column in cells.T)
+        is_detailed = chance_twins(cells) < 0.1  # Else equal rows are different people's.
         return np.where(groups != NO_WORDS, groups, self._row_keys if is_detailed else ~self._ranks)
 
     @cached_property

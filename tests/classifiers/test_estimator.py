@@ -96,7 +96,7 @@ def test_multilabel_model_scores_against_its_own_kind_of_matrix(mixed_topics):
         ({"patterns": ["."]}, ["bola", "nasi"], ["a", "b"], "`patterns`"),
         ({"keep_numbers": False}, ["1", "2"], ["a", "b"], "`keep_numbers`"),
         ({"min_df": 9}, ["bola", "nasi"], ["a", "b"], "min_df = 9"),
-        ({"classifier": "forest"}, ["bola", "nasi"], ["a", "b"], "Choose from: linear, nb"),
+        ({"classifier": "jungle"}, ["bola", "nasi"], ["a", "b"], "Choose from: linear, nb"),
         ({"alpa": 1}, ["bola", "nasi"], ["a", "b"], "Did you mean alpha"),
         ({"classifier": "nb", "embeddings": "x"}, ["x", "y"], ["a", "b"], "cannot use embeddings"),
     ],

@@ -68,6 +68,7 @@ def test_numbers_get_thresholds_and_noise_is_pruned():
     labels = np.where((heights["cm"] > 0) ^ heights["cm"].isin([-10]), "tall", "short")
     pruned = TreeClassifier("c45").fit(heights, labels)
     assert pruned.rules() == ["IF cm <= 0.5 THEN short", "IF cm > 0.5 THEN tall"]
+    assert pruned.figure(lang="id").axes[0].texts[0].get_text().startswith("cm <= 0,5")
     assert len(TreeClassifier("c45", pruning_confidence=0).fit(heights, labels).rules()) > 2
     assert TreeClassifier("id3").fit(heights, labels).score(heights, labels) == 1
 

@@ -129,7 +129,7 @@ def test_flipped_bit_is_refused_or_harmless(load_bytes, posts_model, posts_model
         {"chain": {"version": 99}},
         {"blocks": ["os.system"]},
         {"task": {"name": "poems"}},
-        {"config": {"classifier": "forest"}},
+        {"config": {"classifier": "jungle"}},
         {"config": {"classifier": "knn"}},
         {"config": {"patterns": ["("]}},
     ],

@@ -62,6 +62,7 @@ class Rules:
     tree: Trees
     attribute: Callable[[int], Attribute]
     classes: Sequence[Any]
+    decimal_mark: str = "."
 
     @property
     def nodes(self) -> Nodes:
@@ -74,7 +75,11 @@ class Rules:
         if self.nodes.categories[node]:
             return f"{name} = {categories[branch]}"
         sign = ("<=", ">")[branch]
-        return answers[branch] if answers else f"{name} {sign} {self.nodes.thresholds[node]:.7g}"
+        return (
+            answers[branch]
+            if answers
+            else f"{name} {sign} {self._written(self.nodes.thresholds[node])}"
+        )
 
     def label(self, node: int) -> str:
         flags = self.tree.task.decide(self.tree.scores_from_shares(self.nodes.shares[[node]]))[0]
@@ -97,10 +102,13 @@ class Rules:
         rows: list[list[Any]] = []
         for _, feature, threshold, gain, info in self._weighed(node).tolist():
             name, categories, answers = self.attribute(int(feature))
-            name = name if categories or answers else f"{name} > {threshold:.7g}"
+            name = name if categories or answers else f"{name} > {self._written(threshold)}"
             state = self.nodes.sizes[node].item(), self.nodes.entropies[node].item()
             rows.append([*state, name, gain, info, gain / info, not rows])
         return rows
+
+    def _written(self, threshold: float) -> str:
+        return f"{threshold:.7g}".replace(".", self.decimal_mark)
 
     def _weighed(self, node: int) -> np.ndarray:
         """scikit-learn tells only of the split that it chose."""

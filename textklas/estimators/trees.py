@@ -1,5 +1,6 @@
 """ID3 and C4.5 on a table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -122,7 +123,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         from textklas.reports.tree import tree_chart
         from textklas.reports.wordings import Wording
 
-        figure = figure_of(tree_chart(self._rules()), Wording(lang))
+        say = Wording(lang)
+        figure = figure_of(
+            tree_chart(replace(self._rules(), decimal_mark=say("format.decimal"))), say
+        )
         if path:
             with atomic_path(path) as scratch:
                 figure.savefig(scratch, format=Path(path).suffix[1:] or "png", dpi=200)

@@ -12,6 +12,8 @@ from textklas.explain.case import Case, Reasons
 from textklas.text.lexicon import Lexicon
 from textklas.text.tokens import NEGATED
 
+_UNNAMED = "(a feature with no stored name)"
+
 
 def reasons(case: Case) -> Reasons:
     attribute = describer(case.blocks, _namer(case))
@@ -28,7 +30,10 @@ def reasons(case: Case) -> Reasons:
     questions = []
     for step, (node, child) in zip(path, pairwise(nodes), strict=False):
         name, categories, answers = attribute(tree.features[node])
-        step |= {"feature": name, "condition": rules.condition(node, child)}
+        step |= {
+            "feature": None if name == _UNNAMED else name,
+            "condition": rules.condition(node, child),
+        }
         if categories:
             questions.append([f"{name}?", categories[child - tree.firsts[node]]])
             continue
@@ -64,7 +69,7 @@ def _namer(case: Case) -> Callable[[int], str]:
     words, (items, offsets), *_ = Lexicon(case.chain).read(pack([case.common_words]))
     tokens = items[: offsets[-1]]
     common = case.blocks["ngrams"].origins(words, np.append(tokens & ~NEGATED, tokens | NEGATED))
-    return lambda at: case.origins.name(at) or common.name(at) or "(a feature with no stored name)"
+    return lambda at: case.origins.name(at) or common.name(at) or _UNNAMED
 
 
 def _notes(case: Case) -> list[str]:

@@ -58,7 +58,7 @@ def write_training_report(run: TrainingRun, dataset: Dataset, options: ReportOpt
         )
     else:
         scores, checks = Section("scores", _remarks(run)), []
-    rules = rules_of(run)
+    rules = rules_of(run, options.lang)
     sections = [
         methods_section(run),
         data_section(dataset, labels, parts, details),

@@ -20,13 +20,18 @@ _MOST_LEVELS, _MOST_ENDS, _MOST_RULES, _MOST_WORKED_NODES = 3, 16, 25, 6
 _LONGEST_SHOWN, _LONGEST_CELL = 10, 500  # Conditions of a rule.
 
 
-def rules_of(run: TrainingRun) -> Rules | None:
+def rules_of(run: TrainingRun, lang: str) -> Rules | None:
     """Return the model's tree with its features named, if it is a single tree."""
     contents, config = run.model.contents, run.model.config
     if not isinstance(tree := contents.classifier, Cart | Id3):
         return None
     words = contents.blocks["ngrams"].names(run.bench.scanned(config).tokenised(config))
-    return Rules(tree, describer(contents.blocks, words.__getitem__), contents.classes)
+    return Rules(
+        tree,
+        describer(contents.blocks, words.__getitem__),
+        contents.classes,
+        Wording(lang)("format.decimal"),
+    )
 
 
 def tree_section(rules: Rules) -> Section:

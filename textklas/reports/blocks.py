@@ -61,7 +61,7 @@ class Section:
 class Page:
     """`headlines` are the few figures at the top, by wording key. Empty sections are left out.
 
-    The tables of the `appendix` are only for the workbook.
+    The tables of the `appendix` are only for the workbook, and `extras` for the `template`.
     """
 
     key: str
@@ -69,6 +69,8 @@ class Page:
     sections: Sequence[Section]
     headlines: Mapping[str | Label, Any] = field(default_factory=dict)
     appendix: Sequence[Table] = ()
+    template: str = "page.html"
+    extras: Mapping[str, Any] = field(default_factory=dict)
 
     def tables(self) -> list[Table]:
         return [block for block in self._blocks() if isinstance(block, Table) and block.rows]

@@ -17,7 +17,7 @@ from textklas.files import atomic_path
 from textklas.reports.blocks import Chart, Page, Table
 from textklas.reports.drawing import render
 from textklas.reports.options import ReportOptions
-from textklas.reports.values import Label, Mix, Period
+from textklas.reports.values import Label, Link, Mix, Period, Trend
 from textklas.reports.wordings import Wording
 from textklas.tables import write_workbook
 from textklas.tables.arrays import numbers, strings
@@ -56,7 +56,8 @@ def to_html(page: Page, say: Wording) -> str:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda value: type(value).__name__
-    return environment.get_template("page.html").render(
+    return environment.get_template(page.template).render(
+        page.extras,
         page=page,
         say=say,
         image=image,
@@ -91,8 +92,8 @@ def _sheet(table: Table, say: Wording) -> pa.Table:
     for name, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
         if isinstance(cells[0], Mix):
             columns += [(label, [mix[label] for mix in cells]) for label in cells[0]]
-        else:
-            columns.append((name, cells))
+        elif not isinstance(cells[0], Trend):
+            columns.append((name, [c.value if isinstance(c, Link) else c for c in cells]))
     arrays = [_array(cells, say) for _, cells in columns]
     return pa.Table.from_arrays(arrays, [say.heading(name) for name, _ in columns])
 

@@ -39,3 +39,18 @@ class Mix(dict[Label, float]):
     def largest(self) -> list[tuple[Label, Share]]:
         ranked = sorted(self.items(), key=lambda item: -item[1])
         return [(label, Share(share)) for label, share in ranked[:3] if share]
+
+
+class Link:
+    """A value that opens the posts that `query` describes. In a workbook it is only the value."""
+
+    def __init__(self, value: Any, /, **query: Any) -> None:
+        self.value, self.query = value, query
+
+
+class Trend(NamedTuple):
+    """Small bars over time, for the page only. `paths` has an SVG outline for each colour."""
+
+    paths: list[tuple[str, str]]
+    periods: int
+    query: dict[str, Any]

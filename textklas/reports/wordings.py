@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError
-from textklas.reports.values import Label, Mix, Period, Phrase, Plain, Share
+from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Share
 
 FOLDER = Path(__file__).parent / "wording"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -18,10 +18,12 @@ class Wording:
     def __init__(self, lang: str) -> None:
         if lang not in (known := sorted(path.stem for path in FOLDER.glob("*.toml"))):
             raise ConfigError(f"No report language {lang!r}. Choose from: {', '.join(known)}.")
-        groups = tomllib.loads((FOLDER / f"{lang}.toml").read_text(encoding="utf-8"))
         self.lang = lang
         self.phrases = {
-            f"{group}.{key}": text for group, texts in groups.items() for key, text in texts.items()
+            f"{group}.{key}": text
+            for path in FOLDER.rglob(f"{lang}.toml")
+            for group, texts in tomllib.loads(path.read_text(encoding="utf-8")).items()
+            for key, text in texts.items()
         }
         self._marks = str.maketrans(",.", self("format.thousands") + self("format.decimal"))
 
@@ -41,8 +43,10 @@ class Wording:
                 return ""
             case Phrase():
                 return self(value.key, **value.values)
-            case Label():
-                return self.text(value.name)
+            case Label(inner) | Link(value=inner):
+                return self.text(inner)
+            case list():
+                return ", ".join(map(self.text, value))
             case Period():
                 return self._period(value)
             case Mix():

@@ -5,13 +5,15 @@ usage: python benchmarks/speed.py CORPORA_FOLDER [SECTION...]
 Sections: scoring, neighbours, training, commands, interfaces, awkward, endurance. Default: all.
 """
 
+import pickle
 import random
 import string
+import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +27,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sparse_dot_topn import sp_matmul_topn
-from timing import Contender, Job, Process, duration, print_header, print_row, race, ready
+from timing import Contender, Job, Process, Seconds, duration, print_header, print_row, race, ready
 
 import textklas
 from textklas import TextClassifier
 from textklas.text.repair import _mend
 
 HERE = Path(__file__).parent
+_NUMBERS = count()
 
 
 class Bench:
@@ -63,15 +66,11 @@ class Bench:
 
 
 def cold(path: Path, texts: Any, threads: int | None = None) -> Contender:
-    """A freshly loaded model, with nothing remembered from an earlier round."""
-
-    def set_up() -> Job:
-        model = textklas.load(path)
-        model.threads = threads
-        _mend.cache_clear()
-        return lambda: model.predict(texts)
-
-    return set_up
+    """A model in a new process, which has never seen the texts. Loading is not timed."""
+    given = path.with_name(f"texts-{next(_NUMBERS)}.pickle")
+    given.write_bytes(pickle.dumps(texts))
+    command = [sys.executable, HERE / "cold.py", path, given, *([str(threads)] if threads else [])]
+    return lambda: lambda: Seconds(subprocess.check_output(command))
 
 
 def versus(

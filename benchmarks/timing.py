@@ -17,6 +17,10 @@ Contender = Callable[[], Job]
 REPEATS = 5
 
 
+class Seconds(float):
+    """What a job returns if it timed itself, in another process."""
+
+
 def race(*contenders: Contender, repeats: int = REPEATS) -> list[float]:
     """Return each contender's median seconds."""
     seconds: list[list[float]] = [[] for _ in contenders]
@@ -24,8 +28,8 @@ def race(*contenders: Contender, repeats: int = REPEATS) -> list[float]:
         for contender, taken in zip(contenders, seconds, strict=True):
             job = contender()
             started = time.perf_counter()
-            job()
-            taken.append(time.perf_counter() - started)
+            own = job()
+            taken.append(own if isinstance(own, Seconds) else time.perf_counter() - started)
     return [statistics.median(taken) for taken in seconds]
 
 

@@ -25,7 +25,7 @@ MODELS = {
     "raw": {
         "classifier": "svm", "repair": False, "normalise_unicode": False, "lowercase": False,
         "remove_links": False, "remove_handles": False, "remove_rt": False, "hashtags": "keep",
-        "word_ngrams": 3, "idf": "textbook", "norm": "none",
+        "word_ngrams": 3, "idf": "textbook", "norm": "none", "knowledge": False,
     },
     "unspelled": {
         "classifier": "logreg", "shorten_stretched": False, "merge_reduplication": False,

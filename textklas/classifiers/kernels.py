@@ -22,7 +22,7 @@ class KernelMachine(Classifier):
     """An SVC for each class against the rest. It keeps their support vectors and `duals`."""
 
     blocks = SupportVectors.blocks
-    defaults: ClassVar[Settings] = SupportVectors.defaults | {"C": 1.0}
+    defaults: ClassVar[Settings] = {"C": 1.0, "char_ngrams": ()}
     embedding_defaults: ClassVar[Settings] = SupportVectors.embedding_defaults
     search: ClassVar = {"C": (0.3, 1.0, 3.0, 10.0), "word_ngrams": (1, 2)}
 

@@ -59,9 +59,13 @@ class _Stock(Hyperplanes):
 class SupportVectors(_Stock):
     """LinearSVC, one class against the rest."""
 
-    defaults: ClassVar[Settings] = {"C": 0.3, "char_ngrams": ()}
+    defaults: ClassVar[Settings] = {"C": 0.3, "char_ngrams": (), "knowledge": True}
     embedding_defaults: ClassVar[Settings] = EMBEDDINGS_ALONE
-    search: ClassVar = {"C": (0.1, 0.3, 1.0, 3.0), "word_ngrams": (1, 2)}
+    search: ClassVar = {
+        "knowledge": (True, False),
+        "C": (0.1, 0.3, 1.0, 3.0),
+        "word_ngrams": (1, 2),
+    }
 
     @staticmethod
     def estimator(**options: Any) -> Any:
@@ -73,9 +77,9 @@ class SupportVectors(_Stock):
 class LogisticRegression(_Stock):
     """Multinomial logistic regression."""
 
-    defaults: ClassVar[Settings] = {"C": 10.0, "char_ngrams": ()}
+    defaults: ClassVar[Settings] = {"C": 10.0, "char_ngrams": (), "knowledge": True}
     embedding_defaults: ClassVar[Settings] = EMBEDDINGS_ALONE
-    search: ClassVar = {"C": (1.0, 10.0, 100.0), "word_ngrams": (1, 2)}
+    search: ClassVar = {"knowledge": (True, False), "C": (1.0, 10.0, 100.0), "word_ngrams": (1, 2)}
 
     @staticmethod
     def estimator(**options: Any) -> Any:

@@ -52,7 +52,7 @@ def leads_somewhere(page, link):
 
 
 def textklas_lines(block):
-    """Yield each command's arguments. `serve` and `label` never return, and have their own tests."""
+    """Yield each command's arguments. `serve` and `label` never return: they have other tests."""
     for line in block.replace("\\\n", " ").splitlines():
         if line.startswith("textklas ") and line.split()[1] not in ("serve", "label"):
             yield shlex.split(line, comments=True)[1:]

@@ -51,8 +51,8 @@ def memberships(
 ) -> np.ndarray:
     """Return logits (texts, classes). `matches` counts keywords, and `given` flags real labels.
 
-    The class that `collects` has no words, and takes what is like no other. `emphasis` says how much
-    each text counts.
+    The class that `collects` has no words, and takes what is like no other. `emphasis` says how
+    much each text counts.
     """
     matches = matches / np.maximum(matches.sum(1, keepdims=True), 1)
     anchors = np.where(given.any(1, keepdims=True), 10.0 * given, _MATCH * matches)

@@ -103,3 +103,15 @@ def test_mistakes_are_explained_on_the_driver(spark, model):
         textklas.spark.tag(spark.range(1), model, "text")
     with pytest.raises(DataError, match="trained model"):
         textklas.spark.tag(spark.range(1), textklas.TextClassifier(), "id")
+
+
+def test_an_entity_model_adds_names_and_spans(spark):
+    texts = ["😡 Pak Joko Widodo tiba di Medan", None]
+    frame = spark.createDataFrame(list(enumerate(texts)), "id long, text string")
+    first, second = sorted(textklas.spark.tag(frame, "entitas", "text").collect())
+    assert (first.PER, first.ORG, first.LOC) == ("Joko Widodo", None, "Medan")
+    assert [span[:4] for span in first.entities] == [
+        (6, 17, "Joko Widodo", "PER"),
+        (26, 31, "Medan", "LOC"),
+    ]
+    assert second[2:] == (None, None, None, [])

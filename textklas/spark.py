@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyarrow as pa
 
+from textklas.batch.entities import SPANS_TYPE, entity_columns, entity_names
 from textklas.batch.streaming import free_names
 from textklas.errors import DataError, require_extra
-from textklas.model.model import Model, as_model
+from textklas.model.model import AnyModel, Model, any_model
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
 
-def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> "DataFrame":
+def tag(dataframe: "DataFrame", model: "AnyModel | str | Path", text_column: str) -> "DataFrame":
     """Add `predicted` and `confidence`, as `Model.tag` gives them; null for a text with no tokens.
 
-    `model` is a model, a fitted `TextClassifier`, a file on the driver or a bundled name.
+    An entity model adds a column of names for each type, and the spans as `entities`.
+    `model` is a model, a fitted estimator, a file on the driver or a bundled name.
     """
     require_extra("spark", "pyspark")
     from pyspark.sql.functions import pandas_udf
@@ -30,26 +32,40 @@ def tag(dataframe: "DataFrame", model: Model | str | Path, text_column: str) -> 
         raise DataError(
             f"There is no column {text_column!r}. Choose from: {', '.join(dataframe.columns)}."
         )
-    loaded = as_model(model)
-    content, names = pickle.dumps(loaded), loaded.tag_names()
-    label = pa.string() if loaded.multilabel else pa.array(loaded.classes_).type
-    labels = [pa.array(column.labels).type for column in loaded.task.columns.values()] or [label]
-    types = [kind for label in labels for kind in (label, pa.float64())]
-    result = pa.struct(zip(names, types, strict=True))
+    loaded = any_model(model)
+    content, fields = pickle.dumps(loaded), _fields(loaded)
+    names, result = list(fields), pa.struct(fields)
 
     # arrow_udf needs Spark 4.1, and mapInArrow would send every column through Python.
     @pandas_udf(from_arrow_type(result))
     def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
         worker_model = _unpickled(content)
         worker_model.threads = 1  # Spark already runs a task on each core.
-        yield from map(worker_model.tag, batches)
+        yield from (_tagged(worker_model, batch) for batch in batches)
 
     scored = score(dataframe[f"`{text_column.replace('`', '``')}`"].cast("string"))
     added = zip(names, free_names(names, dataframe.columns), strict=True)
     return dataframe.select("*", *(scored[name].alias(free) for name, free in added))
 
 
+def _fields(model: AnyModel) -> dict[str, pa.DataType]:
+    if not isinstance(model, Model):
+        types = [*[pa.string()] * len(model.classes_), SPANS_TYPE]
+        return dict(zip(entity_names(model, spans=True), types, strict=True))
+    label = pa.string() if model.multilabel else pa.array(model.classes_).type
+    labels = [pa.array(column.labels).type for column in model.task.columns.values()] or [label]
+    types = [kind for label in labels for kind in (label, pa.float64())]
+    return dict(zip(model.tag_names(), types, strict=True))
+
+
+def _tagged(model: AnyModel, texts: pd.Series) -> pd.DataFrame:
+    if isinstance(model, Model):
+        return model.tag(texts)
+    columns = [column.to_pylist() for column in entity_columns(model, texts, spans=True)]
+    return pd.DataFrame(dict(zip(_fields(model), columns, strict=True)), dtype=object)
+
+
 @lru_cache(maxsize=4)
-def _unpickled(content: bytes) -> Model:
+def _unpickled(content: bytes) -> AnyModel:
     """Spark reuses a worker process for many tasks, but unpickles the function for each."""
     return pickle.loads(content)

@@ -107,6 +107,16 @@ def test_a_dot_inside_a_name_ends_no_sentence():
     assert textklas.EntityTagger().fit(texts, spans).predict(texts) == spans
 
 
+def test_a_model_of_tidy_sentences_finds_a_name_at_the_very_end(marked):
+    rows = [row for row in zip(*marked[1:], strict=True) if row[0].startswith("kemarin")]
+    tidy = textklas.EntityTagger().fit(
+        [t.rpartition(" ")[0] for t, _ in rows], [s for _, s in rows]
+    )
+    found = tidy.entities(["kemarin Siti pergi ke Solo", "kemarin Siti pergi ke Solo."])
+    assert found.text.tolist() == ["Siti", "Solo"] * 2
+    assert found.confidence[1] == found.confidence[3]
+
+
 def test_a_text_with_no_stop_is_cut_up(greedy):
     assert greedy.entities(["a b c " * 1000]).end.max() == 5999
 

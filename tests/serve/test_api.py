@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import textklas
+
 TEXTS = ["Aplikasinya bagus 👍", "", "pengiriman lama banget", "@akun"]
 
 
@@ -82,3 +84,23 @@ def test_limits_are_stated_when_passed(serve):
         assert answer.status_code == 413
         assert limit in answer.json()["detail"]
     assert client.post("/predict", json={"texts": ["a"] * 3}).status_code == 200
+
+
+def test_an_entity_model_gives_spans_and_refuses_what_needs_labels(serve):
+    client, text = serve(textklas.load("entitas")), "😡 Pak Joko Widodo tiba di Medan"
+    results = client.post("/predict", json={"texts": [text, ""]}).json()["results"]
+    assert [text[e["start"] : e["end"]] for e in results[0]["entities"]] == ["Joko Widodo", "Medan"]
+    assert results[1] == {"entities": []}
+    file = f"text\n{text}\n".encode()
+    row = client.post("/tag?name=a.csv&format=jsonl", content=file).json()
+    assert (row["PER"], row["ORG"], row["entities"]) == (
+        "Joko Widodo",
+        None,
+        results[0]["entities"],
+    )
+    for refused in (
+        client.post("/explain", json={"text": text}),
+        client.post("/monitor", content=file),
+    ):
+        assert (refused.status_code, "finds entities" in refused.text) == (422, True)
+    assert client.get("/openapi.json").is_success

@@ -124,3 +124,11 @@ def test_the_page_asks_for_the_token(visit):
     page.press("#token", "Enter")
     expect(page.locator("#predicted")).to_have_text("positif")
     expect(page.locator("#unlock")).to_be_hidden()
+
+
+def test_an_entity_model_marks_the_typed_text(visit):
+    page = visit(model=textklas.load("entitas"))
+    page.get_by_label("Coba satu teks").fill("😡😡 <b>Pak</b> Joko Widodo tiba di Medan.")
+    expect(page.locator("#words")).to_have_text(
+        "😡😡 <b>Pak</b> Joko Widodo PER tiba di Medan LOC."
+    )

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 ModelName = Annotated[
-    str, Argument(metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita, judol.")
+    str,
+    Argument(
+        metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita, judol, entitas."
+    ),
 ]
 Data = Annotated[
     list[str],

@@ -8,14 +8,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, inner, kernel
 from textklas.entities.clues import REACH, WINDOW
 from textklas.entities.reading import LONGEST_SENTENCE, Sentences
 from textklas.tasks.spans import BEGIN, END, OUTSIDE, ROLES, SINGLE, allowed_moves, barred
 
 _MIDDLE = WINDOW // 2
-# States this far behind the best are not followed, which spares most of the work on most tokens.
-_BEAM, _UNLIKELY = 14.0, 1e-6
+# Two short cuts spare most of the work. A token at which being outside leads by `_PLAINLY` is taken
+# to be so, and paths are sought only between such tokens. States far behind are not followed.
+_PLAINLY, _BEAM, _UNLIKELY = 5.0, 12.0, 1e-6
 _RATE, _MOVES_RATE = 0.12, 0.02
 _MARGIN = 1.5  # The right state must win by this much in training.
 _COOLED = 0.8  # That makes the model too sure, so all weights shrink. No path changes.
@@ -90,7 +91,8 @@ def find_spans(
     A token says `step * (rows[form] + rows[look])` to its window.
     """
     spans, chances = np.empty((len(text.forms), 4), np.int64), np.empty(len(text.forms))
-    count = _decode(text, rows, step, moves, np.exp(moves), _Scratch.of(len(moves)), spans, chances)
+    room = _Scratch.of(len(moves))
+    count = _decode(text, rows, step, _PLAINLY / step, moves, np.exp(moves), room, spans, chances)
     return spans[:count].copy(), np.minimum(chances[:count], 1)
 
 
@@ -99,13 +101,14 @@ def _decode(
     text: Sentences,
     rows: np.ndarray,
     step: float,
+    lead: float,
     moves: np.ndarray,
     ratios: np.ndarray,
     room: _Scratch,
     spans: np.ndarray,
     chances: np.ndarray,
 ) -> int:
-    count, states, path = 0, len(moves), room.came_from[:, 0]
+    count, states = 0, len(moves)
     for sentence in range(len(text.rows)):
         first, size = text.offsets[sentence], text.offsets[sentence + 1] - text.offsets[sentence]
         room.heard[: (size + WINDOW) * states] = 0
@@ -114,40 +117,63 @@ def _decode(
             window = room.heard[at * states :]
             for cell in range(len(form)):
                 window[cell] += np.float32(form[cell] + look[cell])
-        if not _viterbi(room, size, step, moves):
-            continue
-        _forward_backward(room, size, step, ratios)
-        start, chance = 0, 0.0
-        for at in range(size):
-            state, role = path[at], (path[at] - 1) % ROLES
-            if state != OUTSIDE and role in (BEGIN, SINGLE):
-                start, chance = at, room.forward[at, state]
-            elif state != OUTSIDE:
-                chance *= ratios[path[at - 1], state] * room.odds[at, state] / room.norms[at]
-            if state != OUTSIDE and role in (END, SINGLE):
-                span, chances[count] = spans[count], chance * room.backward[at, state]
-                span[0], span[1] = text.rows[sentence], text.starts[first + start]
-                span[2], span[3], count = text.ends[first + at], (state - 1) // ROLES, count + 1
+        start = 0
+        for end in range(size + 1):
+            if end < size and not _is_outside(room.scores[end], lead):
+                continue
+            if end > start and _viterbi(room, room.scores[start:end], step, moves):
+                _forward_backward(room, room.scores[start:end], step, ratios)
+                found = _read_path(room, end - start, ratios, spans[count:], chances[count:])
+                for span in spans[count : count + found]:
+                    span[0], span[1] = text.rows[sentence], text.starts[first + start + span[1]]
+                    span[2], count = text.ends[first + start + span[2]], count + 1
+            start = end + 1
+    return count
+
+
+@inline
+def _is_outside(scores: np.ndarray, lead: float) -> bool:
+    rivals, least = 0, np.float32(scores[OUTSIDE] - lead)
+    for state in range(len(scores)):
+        rivals += scores[state] > least
+    return rivals == 1
+
+
+@inner
+def _read_path(
+    room: _Scratch, size: int, ratios: np.ndarray, spans: np.ndarray, chances: np.ndarray
+) -> int:
+    """Write each span's first and last token, type and probability, and return their number."""
+    path, count, start, chance = room.came_from[:, 0], 0, 0, 0.0
+    for at in range(size):
+        state, role = path[at], (path[at] - 1) % ROLES
+        if state != OUTSIDE and role in (BEGIN, SINGLE):
+            start, chance = at, room.forward[at, state]
+        elif state != OUTSIDE:
+            chance *= ratios[path[at - 1], state] * room.odds[at, state] / room.norms[at]
+        if state != OUTSIDE and role in (END, SINGLE):
+            spans[count, 1], spans[count, 2], spans[count, 3] = start, at, (state - 1) // ROLES
+            chances[count], count = chance * room.backward[at, state], count + 1
     return count
 
 
 @inner
-def _viterbi(room: _Scratch, size: int, step: float, moves: np.ndarray) -> bool:
+def _viterbi(room: _Scratch, scores: np.ndarray, step: float, moves: np.ndarray) -> bool:
     """Leave the best path in the first column of `came_from`, and tell whether it has a span."""
-    best, top = room.forward, 0.0
+    best, top, size = room.forward, 0.0, len(scores)
     best[0], best[0, OUTSIDE] = -np.inf, 0
     for at in range(size + 1):
-        now, source, scores = best[at + 1], room.came_from[at], room.scores[at]
+        now, source = best[at + 1], room.came_from[at]
         now[:], source[:] = -np.inf, OUTSIDE
         for before in range(len(moves)):
             if best[at, before] > top - _BEAM or at == size:
-                for state in range(len(moves)):
+                for state in range(len(moves) if at < size else 1):
                     score = best[at, before] + moves[before, state]
                     source[state] = before if score > now[state] else source[state]
                     now[state] = max(score, now[state])
         top = -np.inf
-        for state in range(len(moves)):
-            now[state] += step * scores[state]
+        for state in range(len(moves) if at < size else 0):
+            now[state] += step * scores[at, state]
             top = max(top, now[state])
     state, found = room.came_from[size, OUTSIDE], False
     for at in range(size - 1, -1, -1):
@@ -157,11 +183,11 @@ def _viterbi(room: _Scratch, size: int, step: float, moves: np.ndarray) -> bool:
 
 
 @inner
-def _forward_backward(room: _Scratch, size: int, step: float, ratios: np.ndarray) -> None:
+def _forward_backward(room: _Scratch, heard: np.ndarray, step: float, ratios: np.ndarray) -> None:
     """Fill `forward` and `backward`, whose product is each state's chance at each token."""
-    states = range(len(ratios))
+    states, size = range(len(ratios)), len(heard)
     for at in range(size):
-        odds, now, scores, top = room.odds[at], room.forward[at], room.scores[at], -np.inf
+        odds, now, scores, top = room.odds[at], room.forward[at], heard[at], -np.inf
         now[:] = 0
         for before in states:
             top = max(top, scores[before])
@@ -210,7 +236,7 @@ def _learn(
         _hear(room, forms, looks, clues, bits, weights)
         for at in range(len(forms)):
             room.scores[at, states[at]] -= _MARGIN
-        _forward_backward(room, len(forms), 1.0, ratios)
+        _forward_backward(room, room.scores[: len(forms)], 1.0, ratios)
         _learn_moves(room, states, pace * _MOVES_RATE, moves, ratios)
         for at in range(len(forms)):
             errors, square = room.forward[at], 0.0

@@ -65,7 +65,7 @@ class SentenceReader:
     def read(self, texts: Strings) -> Sentences:
         (words, tokens, *_), places = self.lexicon.read_with_places(texts)
         size = len(places.starts)
-        found = Sentences(*np.zeros((2, size), np.int32), *np.zeros((4, size + 1), np.int64))
+        found = Sentences(*np.zeros((2, size), np.int32), *np.zeros((4, size + 2), np.int64))
         count = _cut(words, self._abbreviations, tokens, places, found)
         used = (each[: found.offsets[count]] for each in found[:4])
         return Sentences._make([*used, found.offsets[: count + 1], found.rows[:count]])
@@ -73,7 +73,7 @@ class SentenceReader:
 
 def count_halves(texts: Sequence[Any], rows: np.ndarray, *places: np.ndarray) -> None:
     """Move `places` on where a text holds an emoji as two surrogates, which were read as one."""
-    for row in np.unique(rows).tolist():
+    for row in dict.fromkeys(rows.tolist()):
         if not (text := texts[row]).isascii() and _PAIR.search(text):
             pairs = np.array([pair.start() - at for at, pair in enumerate(_PAIR.finditer(text))])
             own = slice(*rows.searchsorted([row, row + 1]))
@@ -83,48 +83,53 @@ def count_halves(texts: Sequence[Any], rows: np.ndarray, *places: np.ndarray) ->
 
 @kernel
 def _cut(words: Words, short: Index, tokens: Ragged, places: Places, found: Sentences) -> int:
-    """Fill `found`, and return the number of sentences."""
+    """Fill `found`, and return the number of sentences.
+
+    The stop that ends one is left out, or a model of tidy sentences would miss a name at the end.
+    """
     size = count = 0
     for row in range(len(tokens.offsets) - 1):
-        first, end, stop, shortened, dotted = size, 0, 0, False, False
+        first, end, stop, before, inner_dot = size, 0, 0, 0, -9
         for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
             word, gap = tokens.items[at] >> WORD_SHIFT, places.starts[at] - end
             if gap < 0:  # The tokens that one repair or pattern made share its place.
                 continue
-            lead, length = words.data[words.offsets[word]], _length(words, word)
+            lead = words.data[words.offsets[word]]
             address = stop == _DOT and gap == 0 and places.cases[at] == LOWER and is_letter(lead)
             apart = tokens.items[at] & FIRST or gap > _WIDEST_GAP or (stop and not address)
             if size > first and (apart or size - first == LONGEST_SENTENCE):
-                count, first = _close(words, found, count, row, size), size
-            found.forms[size] = word * STYLES + places.cases[at]
-            found.looks[size] = gap == 0 and size > first
+                first = size = size - (stop > 0)
+                count = _close(found, count, row, size)
+            case = places.cases[at] if places.cases[at] or is_letter(lead) else NO_LETTERS
+            found.forms[size], found.looks[size] = word * STYLES + case, gap == 0 and size > first
             found.starts[size], found.ends[size] = places.starts[at], places.ends[at]
-            size, end = size + 1, places.ends[at]
-            ends = lead in (_EXCLAMATION, _QUESTION) or (lead == _DOT and not shortened)
-            stop, degree = lead * ends, dotted and gap == 0 and length <= 3  # As in `S.Kom.`
-            dotted = lead == _DOT and shortened
-            shortened = is_letter(lead) and (
-                length == 1 or degree or (length <= 6 and find(short, words.keys[word]) >= 0)
-            )
-        if size > first:
-            count = _close(words, found, count, row, size)
+            stop = lead * (lead in (_DOT, _EXCLAMATION, _QUESTION))
+            if stop == _DOT and size > first:
+                after_dot = inner_dot == size - 2 and found.looks[size - 1] > 0
+                if _is_abbreviation(words, short, before, after_dot):
+                    stop, inner_dot = 0, size
+            size, end, before = size + 1, places.ends[at], word
+        size -= stop > 0
+        count = _close(found, count, row, size)
     return count
 
 
 @inner
-def _length(words: Words, word: int) -> int:
-    return words.offsets[word + 1] - words.offsets[word]
+def _is_abbreviation(words: Words, short: Index, word: int, after_dot: bool) -> bool:
+    """Tell an initial, a listed abbreviation, or the rest of a degree such as `S.Kom.`"""
+    start, length = words.offsets[word], words.offsets[word + 1] - words.offsets[word]
+    brief = length <= (3 if after_dot else 1)
+    return is_letter(words.data[start]) and (brief or find(short, words.keys[word]) >= 0)
 
 
 @inner
-def _close(words: Words, found: Sentences, count: int, row: int, end: int) -> int:
+def _close(found: Sentences, count: int, row: int, end: int) -> int:
     """End a sentence: turn its tokens' cases into styles, and work out their looks."""
     forms, looks = found.forms[found.offsets[count] : end], found.looks[found.offsets[count] : end]
     lettered = later = shouted = opening = 0
     for at in range(len(forms)):
         case = forms[at] % STYLES
-        if not is_letter(words.data[words.offsets[forms[at] // STYLES]]) and case == LOWER:
-            forms[at] += NO_LETTERS
+        if case == NO_LETTERS:
             continue
         later, shouted = later + (case != LOWER and lettered > 0), shouted + (case == UPPER)
         opening, lettered = opening + (case != LOWER and lettered == 0), lettered + 1
@@ -142,4 +147,4 @@ def _close(words: Words, found: Sentences, count: int, row: int, end: int) -> in
             looks[at] |= (CAPITAL <= looks[at - 1] >> 5 <= OPENING) << 3
             looks[at - 1] |= (CAPITAL <= style <= OPENING) << 4
     found.rows[count], found.offsets[count + 1] = row, end
-    return count + 1
+    return count + (len(forms) > 0)

@@ -1,6 +1,7 @@
 """A trained entity model, as programs use it."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 
 from textklas.compiled.index import Index, build_index, find_all
 from textklas.compiled.strings import Strings
+from textklas.compiled.threads import thread_count
 from textklas.entities.clues import WINDOW, Traits, clue_keys
 from textklas.entities.crf import find_spans, summed_rows
 from textklas.entities.reading import LOOKS, STYLES, SentenceReader, count_halves
@@ -24,7 +26,7 @@ from textklas.text.words import padded
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_CELLS = 2**25
+_FIRST_CELLS, _MOST_CELLS = 2**22, 2**25
 
 
 class EntityContents(NamedTuple):
@@ -68,7 +70,7 @@ class EntityContents(NamedTuple):
             Traits.from_parts(under("traits/", parts)),
             build_index(keys),
             checked(parts["crf/weights"], np.int8, len(keys), WINDOW * states),
-            checked(parts["crf/step"], np.float64, 1, within=range(10)).item(),
+            checked(parts["crf/step"], np.float64, 1).clip(1e-9, 10).item(),
             barred(moves, allowed_moves(len(types))),
             types,
             dict(header["info"]),
@@ -111,8 +113,9 @@ class _Worker:
 
     def __init__(self, contents: EntityContents) -> None:
         self._contents, self._reader = contents, SentenceReader(contents.chain)
-        self._rows, self._used = contents.weights[:LOOKS].astype(np.int16), LOOKS
-        self._row_of = np.zeros(0, np.int32)
+        room = LOOKS + _FIRST_CELLS // contents.weights.shape[1]
+        self._rows, self._used = padded(contents.weights[:LOOKS].astype(np.int16), room), LOOKS
+        self._row_of = np.full(STYLES * len(self._reader.lexicon.words.keys), 0, np.int32)
 
     def is_full(self) -> bool:
         return self._reader.lexicon.is_full() or self._rows.size > _MOST_CELLS
@@ -122,7 +125,8 @@ class _Worker:
         words = self._reader.lexicon.words
         if len(self._row_of) < STYLES * len(words.keys):
             self._row_of = padded(self._row_of, STYLES * len(words.keys))
-        new = np.unique(text.forms[self._row_of[text.forms] == 0])
+        new = np.sort(text.forms[self._row_of.take(text.forms) == 0])
+        new = new[np.diff(new, prepend=-1) > 0]
         first, self._used = self._used, self._used + len(new)
         if self._used > len(self._rows):
             self._rows = padded(self._rows[:first], 2 * self._used)
@@ -130,7 +134,7 @@ class _Worker:
         clues = find_all(model.clues, keys.ravel()).reshape(keys.shape)
         summed_rows(model.weights, clues, self._rows[first : self._used])
         self._row_of[new] = np.arange(first, self._used)
-        text = text._replace(forms=self._row_of[text.forms])
+        text = text._replace(forms=self._row_of.take(text.forms))
         return find_spans(text, self._rows, model.step, model.moves)
 
 
@@ -146,7 +150,8 @@ class EntityModel(Stored):
         self.contents, self.classes_ = contents, np.array(contents.types)
         self.chain, self.config, self.info = contents.chain, contents.chain.config, contents.info
         self.threads: int | None = None
-        self._pool = Pool(lambda: _Worker(contents))
+        hire = partial(_Worker, contents)
+        self._pool = Pool(hire, [hire() for _ in range(thread_count())])
 
     def __repr__(self) -> str:
         return f"<textklas entity model: {', '.join(self.contents.types)}>"
@@ -182,7 +187,9 @@ class EntityModel(Stored):
         for (spans, _), shard in zip(shards, given.shards(), strict=True):
             spans[:, 0] += shard.start
         spans, chances = map(np.concatenate, zip(*shards, strict=True))
-        sure, strings = chances >= min_confidence, given.tolist()
+        sure, strings = chances >= min_confidence, given.items
+        if type(strings) is not list or set(map(type, strings)) != {str}:
+            strings = given.tolist()
         rows, starts, ends, kinds = spans[sure].T.copy()
         count_halves(strings, rows, starts, ends)
         places = zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)

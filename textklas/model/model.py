@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -188,6 +188,9 @@ class Model(Stored):
         return np.concatenate(self.scorer.map(finish, texts, self.threads))
 
 
+AnyModel: TypeAlias = "Model | EntityModel"
+
+
 def bundled_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.tkl"))
 
@@ -207,7 +210,7 @@ def load(source: str | Path) -> Model | Any:
         ) from None
 
 
-def any_model(model: Any) -> "Model | EntityModel":
+def any_model(model: Any) -> AnyModel:
     """Take a model, a fitted estimator, a file or a bundled name."""
     fitted: Any = load(model) if isinstance(model, str | Path) else getattr(model, "model_", model)
     if Stored not in type(fitted).__mro__:
@@ -227,7 +230,7 @@ def as_model(model: Any) -> Model:
     )
 
 
-def _read(file: IO[bytes], name: str) -> "Model | EntityModel":
+def _read(file: IO[bytes], name: str) -> AnyModel:
     header, parts = read_archive(file, name)
     with damage_report(name):
         if header.get("task") == {"name": SPANS}:

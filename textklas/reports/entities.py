@@ -63,7 +63,8 @@ def _mistakes(result: SpanEvaluation) -> Section:
         sides += [([], [span]) for span in sorted(wrong) if not _touching(span, missed)]
         for true, predicted in sides:
             pairs[pair := (_written(text, true), _written(text, predicted))] += 1
-            examples.setdefault(pair, clipped(text[max((true or predicted)[0].start - 100, 0) :]))
+            start = max((true or predicted)[0].start - 100, 0)
+            examples.setdefault(pair, clipped("…" * (start > 0) + text[start:]))
     rows = [[*pair, times, examples[pair]] for pair, times in pairs.most_common(_MOST_MISTAKES)]
     table = Table("span_mistakes", ["true", "predicted", "spans", "text"], rows)
     return Section("mistakes", [table] if rows else [])

@@ -15,20 +15,21 @@ from fastapi.security import HTTPBearer
 import textklas
 from textklas.compiled.threads import thread_count
 from textklas.errors import TextklasError
-from textklas.model.model import Model
+from textklas.model.model import AnyModel, Model, as_model
 from textklas.serve import bodies
 from textklas.serve.answers import MonitorUpload, TagUpload
 from textklas.serve.bodies import Batch, Results, Single, check_size, described
 from textklas.serve.guard import Guard
 from textklas.serve.limits import Limits
 from textklas.serve.uploads import Uploads
+from textklas.tasks.spans import SPANS
 
 # Types are stated because Windows' registry can make a guess wrong.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _QUICK_CHARACTERS = 50_000
 
 
-def create_app(model: Model, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+def create_app(model: AnyModel, token: str | None = None, limits: Limits | None = None) -> FastAPI:
     """Return the ASGI application. Without a token it answers only under loopback names."""
     # FastAPI's documentation pages are off because they load their scripts from a CDN.
     app = FastAPI(title="textklas", version=textklas.__version__, docs_url=None, redoc_url=None)
@@ -62,9 +63,9 @@ def add_page(app: FastAPI, files: list[str], token: str | None, *public: str) ->
     app.add_middleware(Guard, token=token, public={*page, *public})
 
 
-def _api(model: Model, limits: Limits) -> APIRouter:
+def _api(model: AnyModel, limits: Limits) -> APIRouter:
     api, uploads, config = APIRouter(), Uploads(model, limits), model.config
-    is_quick = model.scorer.folded is not None and not (
+    is_quick = (not isinstance(model, Model) or model.scorer.folded is not None) and not (
         config.patterns or config.sentences or config.stemmer == "sastrawi"
     )
 
@@ -72,6 +73,9 @@ def _api(model: Model, limits: Limits) -> APIRouter:
     cores = asyncio.Semaphore(thread_count())
 
     def tag(texts: list[str]) -> Response:
+        if not isinstance(model, Model):
+            found = model.mentions(texts).records(len(texts))
+            return bodies.json_response({"results": [{"entities": spans} for spans in found]})
         each = [(tags.labels(), tags.confidence.tolist()) for tags in model.tags_by_column(texts)]
         pairs: Any = zip(*each[0], strict=True)
         if names := list(model.task.columns):
@@ -84,7 +88,7 @@ def _api(model: Model, limits: Limits) -> APIRouter:
         return bodies.json_response({"results": results})
 
     def explained(text: str) -> Response:
-        return bodies.json_response(model.explain(text).to_dict())
+        return bodies.json_response(as_model(model).explain(text).to_dict())
 
     @api.post("/predict", response_model=Results, openapi_extra=described(Batch))
     async def predict(request: Request) -> Response:
@@ -118,15 +122,20 @@ def _api(model: Model, limits: Limits) -> APIRouter:
     async def details() -> dict[str, Any]:
         """Describe the model and the server's limits."""
         return {
-            "classifier": config.classifier,
+            **_described(model),
             "classes": model.classes_.tolist(),
-            "multilabel": model.multilabel,
-            **({"columns": list(model.task.columns)} if model.task.columns else {}),
             **{key: model.info.get(key) for key in ("fitted_rows", "class_sizes", "versions")},
             "limits": asdict(limits),
         }
 
     return api
+
+
+def _described(model: AnyModel) -> dict[str, Any]:
+    if not isinstance(model, Model):
+        return {"classifier": "crf", "task": SPANS}
+    columns = {"columns": list(model.task.columns)} if model.task.columns else {}
+    return {"classifier": model.config.classifier, "multilabel": model.multilabel, **columns}
 
 
 def _page_file(name: str) -> Callable[[], Awaitable[Response]]:

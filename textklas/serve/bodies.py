@@ -37,10 +37,17 @@ class Result:
 
 
 @dataclass
+class Found:
+    """From an entity model: the `start`, `end`, `text`, `type` and `confidence` of each span."""
+
+    entities: list[dict[str, str | int | float]]
+
+
+@dataclass
 class Results:
     """A result for each text, in order."""
 
-    results: list[Result]
+    results: list[Result] | list[Found]
 
 
 async def chunks(request: Request, most_bytes: int, patience: float) -> AsyncIterator[bytes]:

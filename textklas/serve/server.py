@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from textklas.errors import ConfigError
-from textklas.model.model import load
+from textklas.model.model import Model, load
 from textklas.serve.app import create_app
 from textklas.serve.guard import is_loopback
 
@@ -23,7 +23,8 @@ def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
     """Serve a model until the process is interrupted."""
     check_access(host, token)
     model = load(source)
-    model.explain("uji")  # Loads its kernels now, not while the first visitor waits.
+    # This loads its kernels now, not while the first visitor waits.
+    model.explain("uji") if isinstance(model, Model) else model.predict(["uji"])
     app = create_app(model, token)
     with listen(host, port) as listener:
         announce(listener, host)

@@ -16,7 +16,7 @@ from fastapi.responses import JSONResponse
 
 from textklas.data.source import Source
 from textklas.errors import ChoiceError, TextklasError, TooLargeError
-from textklas.model.model import Model
+from textklas.model.model import AnyModel
 from textklas.serve.answers import Answer, Upload
 from textklas.serve.bodies import chunks
 from textklas.serve.download import Download
@@ -28,7 +28,7 @@ _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
 class Uploads:
     """Few at once, so that threads and disk are left for other requests."""
 
-    def __init__(self, model: Model, limits: Limits) -> None:
+    def __init__(self, model: AnyModel, limits: Limits) -> None:
         self.model, self.limits = model, limits
         self._working = BoundedSemaphore(limits.uploads_at_once)
         self._folders = BoundedSemaphore(limits.uploads_at_once + limits.downloads_at_once)

@@ -54,7 +54,7 @@ def fit_entities(marked: MarkedTexts, settings: Settings, seed: int = 0) -> Enti
     text = reader.read(as_texts(marked.texts).packed(range(len(marked.texts))))
     truth = states_of(text, marked, types)
     if not truth.any():
-        raise DataError("No span holds a word that is read. Links, for one, are left out.")
+        raise DataError("No span holds a word that is read. Links and full stops are left out.")
     forms, numbers = np.unique(text.forms, return_inverse=True)
     keys, clues = np.unique(clue_keys(reader.lexicon.words, traits, forms), return_inverse=True)
     text, clues = text._replace(forms=numbers.astype(np.int32)), (clues + LOOKS).astype(np.int32)

@@ -9,6 +9,7 @@ let typing;
 const connect = () => reporting($("token-status"), async () => {
   const model = (server.model = await (await ask("model")).json());
   say($("model"), "model", model.classifier, model.classes.slice(0, 20).join(", "));
+  root.dataset.task = model.task ?? "";
   explain();
 });
 
@@ -16,16 +17,33 @@ const explain = () => reporting($("text-status"), async () => {
   const typed = $("text").value;
   if (!typed.trim()) return void ($("result").hidden = true);
   const text = typed.replace(/\p{Surrogate}/gu, "\ufffd");
-  const answer = await ask("explain", JSON.stringify({ text })).catch((error) => {
+  const marks = server.model?.task === "spans";
+  const [path, body] = marks ? ["predict", { texts: [text] }] : ["explain", { text }];
+  const answer = await ask(path, JSON.stringify(body)).catch((error) => {
     $("result").hidden = true;
     throw error;
   });
   const explanation = await answer.json();
   if (typed !== $("text").value) return; // A newer answer is on its way.
+  if (marks) return mark([...text], explanation.results[0].entities);
   $("result").hidden = explanation.predicted === null;
   if (explanation.predicted === null) say($("text-status"), "noTokens");
   else show(explanation);
 });
+
+// Places count characters, as an array of a text does and a JavaScript string does not.
+function mark(characters, entities) {
+  let at = 0;
+  const pieces = entities.flatMap(({ start, end, text, type, confidence }) => {
+    const before = characters.slice(at, start).join("");
+    at = end;
+    const name = Object.assign(span(text, "for"), { title: percent(confidence) });
+    name.append(span(` ${type}`, "quiet"));
+    return [before, name];
+  });
+  $("words").replaceChildren(...pieces, characters.slice(at).join(""));
+  $("result").hidden = false;
+}
 
 function show({ predicted, confidence, label, words, probabilities }) {
   $("predicted").textContent = predicted === "" ? phrase("noLabel") : predicted;

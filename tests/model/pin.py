@@ -8,11 +8,13 @@ import csv
 import gzip
 import json
 import random
+import re
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import textklas
 from textklas.text.steps import Tokeniser
@@ -55,6 +57,21 @@ MODELS = {
     "neural-transformer": {"classifier": "transformer", "encoder": "ENCODER", "epochs": 6,
                            "learning_rate": 3e-3},
 }  # fmt: skip
+# Later variants, with a dictionary of one root to keep their files small.
+MODELS |= {
+    name: {"roots": ["bagus"], "knowledge": False, **settings}
+    for name, settings in {
+        "unmasked": {"unmask": True, "selection": "chi2"},
+        "columns": {},
+        **{name: {"classifier": name} for name in ("id3", "c45")},
+        **{name: {"classifier": name, "trees": 5} for name in ("forest", "bagging", "boosting")},
+        **{name: {"classifier": "svm", "kernel": name} for name in ("rbf", "poly")},
+        **{
+            name: {"classifier": "nb", "nb_variant": name}
+            for name in ("complement", "bernoulli", "gaussian")
+        },
+    }.items()
+}
 PIECES = r"""RT rt RT@akun @akun @akun_2: @a.b nama@surel.co.id @ # #Banjir #a#b ##ok #2024 a#b
 https://t.co/x HTTP://A.ID/b lihathttps://t.co/y www.toko.id (www.a.id) awww. bit.ly/x youtu.be/z
 toko.com/a toko.xyz/a a.net/b s.id/c t.me/d goo.gl/e x.ee/f a.org/g b.tv/h c.io/i d.co/j dan/atau
@@ -122,13 +139,16 @@ def main(folder):
     texts, labels = zip(*written_rows(), strict=True)
     texts = [roughened(text, rng) for text in texts]
     several = [[a, *["tanya"] * ("?" in text)] for text, a in zip(texts, labels, strict=True)]
+    columns = pd.DataFrame({"nada": labels, "tanya": [str("?" in text) for text in texts]})
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         save_encoder("ENCODER", texts)
         for name, settings in MODELS.items():
             config = {"tune": False, "min_df": 2} | settings
             start = folder / config.pop("start") if "start" in config else None
             classifier = textklas.TextClassifier(config=config, start=start)
-            classifier.fit(texts, several if name.startswith("several") else labels)
+            classifier.fit(
+                texts, {"several": several, "columns": columns}.get(name.split("-")[0], labels)
+            )
             classifier.save(folder / f"{name}.tkl")
             model = textklas.load(folder / f"{name}.tkl")
             tokens = "\n".join(Tokeniser(model.chain).transform(asked))
@@ -136,8 +156,21 @@ def main(folder):
                 folder / f"{name}.npz",
                 tokens=np.frombuffer(tokens.encode(), np.uint8),
                 probabilities=model.predict_proba(asked).astype(np.float32),
-                labels=model.predict(asked),
+                labels=np.array(model.predict(asked).tolist()),
             )
+    pin_entities(folder, texts, asked)
+
+
+def pin_entities(folder, texts, asked):
+    spans = [
+        [(*m.span(), "NAMA") for m in re.finditer(r"(?<= )[A-Z][a-z]+(?= )", text)]
+        for text in texts
+    ]
+    textklas.EntityTagger(config={"knowledge": False}).fit(texts, spans).save(
+        folder / "entities.tkl"
+    )
+    found = textklas.load(folder / "entities.tkl").entities(asked)
+    found[["row", "start", "end", "type"]].to_csv(folder / "entities.csv", index=False)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import textklas
@@ -45,6 +46,15 @@ def test_a_released_model_gives_its_tokens_and_answers_also_when_saved_again(pat
     model = textklas.load(path.with_suffix(".tkl"))
     assert_answers(model, path)
     assert_answers(pickle.loads(pickle.dumps(model)), path)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("format*/entities.csv")), ids=lambda p: p.parent.name
+)
+def test_a_released_entity_model_gives_its_spans(path):
+    pinned, found = pd.read_csv(path), textklas.load(path.with_suffix(".tkl")).entities(TEXTS)
+    assert len(pinned) > 100
+    assert found[pinned.columns].to_numpy().tolist() == pinned.to_numpy().tolist()
 
 
 @pytest.mark.parametrize("name", FIRST["probabilities"])

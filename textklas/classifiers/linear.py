@@ -10,17 +10,17 @@ from typing import ClassVar
 import numpy as np
 
 from textklas.classifiers.base import Hyperplanes, Problem, stack_hyperplanes
+from textklas.classifiers.ridge import fit_ridge
 from textklas.classifiers.solver import fit_svm
 from textklas.compiled.threads import in_parallel
 from textklas.config import Config, Settings
+from textklas.features.knowledge import KINDS_OF_COLUMN
 from textklas.parts import Parts, checked
 from textklas.tasks import Task
 
 _SMOOTHING = 0.3
 _LEAST_SCALE = 0.3
-_RIDGE = 5.0
 _LONG_TEXT_TOKENS = 120
-_ROWS_AT_ONCE = 8_192
 
 
 class Linear(Hyperplanes):
@@ -57,13 +57,17 @@ class Linear(Hyperplanes):
         parts = _fit_svms(replace(problem, blocks=own), config)
         weights = [parts["weights"]]
         if "knowledge" in problem.blocks:
-            slopes, parts["knowledge_bias"] = _fit_ridge(problem, config)
+            slopes, parts["knowledge_bias"] = fit_ridge(
+                problem.blocks["knowledge"],
+                problem.targets,
+                problem.row_weights(config.balance),
+                KINDS_OF_COLUMN,
+            )
             weights.append(slopes)
         if "start" in problem.blocks:
             weights.append(np.eye(problem.targets.shape[1]))
-        return parts | {
-            "weights": np.vstack(weights, dtype=np.float16)
-        }  # The solver is no more exact.
+        # The solver is no more exact than half precision.
+        return parts | {"weights": np.vstack(weights, dtype=np.float16)}
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
         weights, bias = super().hyperplanes()
@@ -102,17 +106,3 @@ def _tellingness(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
     """Return the absolute log-ratio of each feature's share inside and outside a class."""
     inside, outside = inside + _SMOOTHING, np.maximum(outside, 0) + _SMOOTHING
     return np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))) + _LEAST_SCALE
-
-
-def _fit_ridge(problem: Problem, config: Config) -> tuple[np.ndarray, np.ndarray]:
-    """Return the weights and bias that bring each text's vector nearest to +1 or -1 a class."""
-    vectors, weights = problem.blocks["knowledge"], problem.row_weights(config.balance)
-    square = np.diag(np.append(np.full(vectors.shape[1], _RIDGE), 0))  # The bias is not held back.
-    towards = np.zeros((len(square), problem.targets.shape[1]))
-    for at in range(0, len(vectors), _ROWS_AT_ONCE):
-        rows = slice(at, at + _ROWS_AT_ONCE)
-        inputs = np.column_stack([vectors[rows], np.ones(len(weights[rows]))])
-        square += inputs.T * weights[rows] @ inputs
-        towards += inputs.T * weights[rows] @ np.where(problem.targets[rows], 1.0, -1.0)
-    solution = np.linalg.solve(square, towards)
-    return solution[:-1], solution[-1]

@@ -18,7 +18,9 @@ from textklas.text.tokens import NEGATED, WORD_SHIFT, distinct_forms
 from textklas.text.words import STEM, Words
 
 KNOWLEDGE_FILE = PACKAGE / "bundled" / "knowledge.npz"
-FEELINGS = 12  # The last so many numbers of a vector are sentiments and emotions.
+# A vector has numbers for what a word is about, then for its sentiment, then for its emotions.
+KINDS_OF_COLUMN = np.repeat([0, 1, 2], [116, 3, 9])
+FEELINGS = np.count_nonzero(KINDS_OF_COLUMN)
 # An unknown word counts as its stem or, less surely, as the longest known word that it starts with.
 _STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING, _LONGEST_OPENING = 0.8, 0.5, 5, 12
 _MOST_STAND_INS = _LONGEST_OPENING - _SHORTEST_OPENING + 2

@@ -1,0 +1,39 @@
+"""A ridge regression that finds how much each kind of column matters (MacKay, 1992)."""
+
+import numpy as np
+
+_PENALTY, _PRIOR_STRENGTH, _ROUNDS = 4.0, 3.0, 6
+_ROWS_AT_ONCE = 8_192
+
+
+def fit_ridge(
+    vectors: np.ndarray, flags: np.ndarray, weights: np.ndarray, kinds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the weights and bias that bring each vector nearest to +1 or -1 for each class.
+
+    The columns of one of the `kinds` share a penalty, which the rows themselves decide. So a task
+    about subjects learns to ignore feelings, even from a few rows.
+    """
+    square = np.zeros((len(kinds) + 1,) * 2)
+    towards = np.zeros((len(square), flags.shape[1]))
+    for at in range(0, len(vectors), _ROWS_AT_ONCE):
+        rows = slice(at, at + _ROWS_AT_ONCE)
+        inputs = np.column_stack([vectors[rows], np.ones(len(weights[rows]))])
+        weighted = inputs.T * weights[rows]
+        square += weighted @ inputs
+        towards += weighted @ np.where(flags[rows], 1.0, -1.0)
+    total, free = weights.sum(), max(flags.shape[1] - 1, 1)
+    penalties = np.full(len(kinds), _PENALTY)
+    for _ in range(_ROUNDS + 1):
+        inverse = np.linalg.inv(square + np.diag([*penalties, 0]))  # The bias is not held back.
+        solution = inverse @ towards
+        errors = max(total * flags.shape[1] - (towards * solution).sum(), 1e-9)
+        # How many weights of each kind the rows pin down, and how large they are beside the noise.
+        pinned = np.bincount(kinds, 1 - penalties * inverse.diagonal()[:-1]) * free
+        sizes = (
+            np.bincount(kinds, np.square(solution[:-1]).sum(1)) * max(total - 1, 1) * free / errors
+        )
+        penalties = np.maximum(
+            (pinned + _PRIOR_STRENGTH) / (sizes + _PRIOR_STRENGTH / _PENALTY), 0.1
+        )[kinds]
+    return solution[:-1], solution[-1]

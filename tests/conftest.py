@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -184,3 +185,12 @@ def python():
         return done.stdout
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (program := os.environ.get("TEXTKLAS_CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH, or its path in TEXTKLAS_CHROMIUM")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from textklas.monitoring import counting, tally
-from textklas.monitoring.posts import Posts
+from textklas.monitoring import exhibits, sources, tally
 from textklas.monitoring.tally import Counts, Tally
 from textklas.monitoring.timeline import make_timeline
 
@@ -36,27 +35,18 @@ def test_a_full_tally_is_never_more_than_its_error_too_low(batches):
         assert true - counted.error <= found.get(name, 0) <= true
 
 
-def test_the_sample_is_bounded_and_ignores_batch_sizes(monkeypatch):
-    monkeypatch.setattr(counting, "SAMPLE_POSTS", 20)
-    texts = pa.array(map(str, range(600)))
-
-    def drawn(size, seed=0):
-        sample = counting.Sample(seed)
-        for rows in np.arange(600).reshape(-1, size):
-            sample.add(
-                Posts(texts, texts, np.arange(600), np.arange(600)).take(rows), rows[:, None]
-            )
-        posts, flags = sample.drawn()
-        assert posts.texts.to_pylist() == list(map(str, flags[:, 0]))
-        return posts.times.tolist()
-
-    assert len(drawn(10)) == 20
-    assert drawn(10) == drawn(600) != drawn(600, seed=1)
+def test_the_sample_is_bounded_seeded_and_of_kept_posts(monkeypatch):
+    monkeypatch.setattr(exhibits, "SAMPLE_POSTS", 20)
+    first, again, other = (
+        exhibits.Draw(np.arange(600) % 2 == 0, seed).sample.tolist() for seed in (0, 0, 1)
+    )
+    assert len(set(first)) == 20 and all(place % 2 == 0 for place in first)
+    assert first == again != other
 
 
 def test_hashtags_count_once_a_post_and_not_in_links():
     texts = ["x", "#Banjir#macet, #banjir", "no #1 it&#x27;s https://a.id/#atas", "(#2024Ganti)"]
-    tags, rows = counting.find_hashtags(pa.array(texts)[1:])
+    tags, rows = sources.find_hashtags(pa.array(texts)[1:])
     assert (tags.to_pylist(), rows.tolist()) == (["banjir", "macet", "2024ganti"], [0, 0, 2])
 
 

@@ -1,8 +1,6 @@
 """Users' texts and labels stay text, in every kind of output."""
 
 import csv
-import os
-import shutil
 import warnings
 from xml.etree import ElementTree
 
@@ -45,15 +43,6 @@ def folder(sample, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    if not (program := os.environ.get("TEXTKLAS_CHROMIUM") or shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH, or its path in TEXTKLAS_CHROMIUM")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_a_browser_shows_markup_as_text_and_fetches_nothing(folder, browser, name):
     # The policy is off, so that it cannot hide a fault in escaping.
@@ -63,7 +52,9 @@ def test_a_browser_shows_markup_as_text_and_fetches_nothing(folder, browser, nam
     page.goto(address)
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert all(text in page.inner_text("main") for text in [*LABELS, MARKUP])
-    assert not page.locator("script, body link, #x, [onerror]").count()
+    assert not page.locator("body link, #x, [onerror]").count()
+    # The monitor has its posts and the script that shows them.
+    assert page.locator("script").count() == 2 * (name == "monitor") and page.title() != "1"
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     policy = page.get_attribute("meta[http-equiv=Content-Security-Policy]", "content")

@@ -47,6 +47,20 @@ def monitor(
     ] = None,
     since: Annotated[str | None, Option(help="The first day to keep, such as 2025-03-01.")] = None,
     until: Annotated[str | None, Option(help="The last day to keep.")] = None,
+    about: Annotated[
+        Path | None, Option(help="A file of brands or other things, each with its words.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, Option(help="Break the posts down by this column. It may be repeated.")
+    ] = None,
+    also: Annotated[
+        list[str] | None,
+        Option(metavar="MODEL[=COLUMN]", help="Break them down by another model's labels."),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        Option(help="Leave out copies, judol, floods or an @account. It may be repeated."),
+    ] = None,
     topics: Annotated[int, Option(help="The number of topics, or 0 for none.")] = 8,
     save_keywords: Annotated[
         Path | None, Option(help="Save the topics in a new .toml file, for `train --keywords`.")
@@ -56,11 +70,12 @@ def monitor(
     reporting: Reporting,
     reading: Reading,
 ) -> None:
-    """Show labels over time, peaks, words, accounts and topics on one page.
+    """Report on one page what happened in some posts, to whom, and who said it.
 
     Example: textklas monitor sentimen tweets.csv -o pantauan.html --keyword vaksin
     """
-    report = reporting.options(output, [model, *data])
+    models = [name for given in also or () for name in (given, given.rpartition("=")[0]) if name]
+    report = reporting.options(output, [model, *data, *models, *([str(about)] if about else [])])
     if save_keywords:
         _check_keywords_output(save_keywords, topics)
     elif not (report or as_json):
@@ -78,6 +93,10 @@ def monitor(
         until=until,
         topics=topics,
         seed=seed,
+        about=about,
+        by=by or (),
+        also=also or (),
+        without=without or (),
     )
     loaded = label_model(model)
     survey = monitoring.monitor(loaded, reading.source(data, loaded), options)

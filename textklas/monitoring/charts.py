@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from textklas.reports.blocks import Chart
-from textklas.reports.colours import FAINT, INK
+from textklas.reports.colours import FAINT, INK, coloured
 from textklas.reports.drawing import legend, scale
 from textklas.reports.values import Label, Period
 from textklas.reports.wordings import Wording
@@ -25,9 +25,10 @@ def time_charts(
 
     def volume(axes: Axes, say: Wording) -> None:
         _plot(axes, say, periods, totals, counts, stacked)
-        for number, at in enumerate(peaks, 1):
+        for at in sorted(set(peaks)):
+            numbers = ",".join(str(number) for number, peak in enumerate(peaks, 1) if peak == at)
             style: dict[str, Any] = {"ha": "center", "color": INK, "weight": "bold"}
-            axes.text(at, totals[at] + 0.02 * totals.max(), str(number), **style)
+            axes.text(at, totals[at] + 0.02 * totals.max(), numbers, **style)
         axes.set_ylim(0, 1.12 * totals.max())
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         scale(axes, "y", say, say("text.per", unit=say(f"unit.{periods[0].unit}")), ",.0f")
@@ -40,6 +41,19 @@ def time_charts(
         scale(axes, "y", say, say.heading("share"), ".0%")
 
     return [Chart("volume", volume, wide=True), Chart("shares", shares, height=2.7, wide=True)]
+
+
+def net_chart(periods: Sequence[Period], nets: Mapping[str, Sequence[float | None]]) -> Chart:
+    """A line for each thing, broken where it has no value."""
+
+    def draw(axes: Axes, say: Wording) -> None:
+        lines = (np.array(values, float) for values in nets.values())
+        values = dict(zip(coloured(list(nets), range(len(nets))), lines, strict=True))
+        _plot(axes, say, periods, None, values, stacked=False)
+        axes.axhline(0, color=INK, linewidth=0.6)
+        scale(axes, "y", say, say.heading("net"), ".0f")
+
+    return Chart("net", draw, wide=True)
 
 
 def _plot(

@@ -1,4 +1,4 @@
-"""Which columns hold the date and the author."""
+"""Which columns hold the date, the author, and what else a post comes with."""
 
 from datetime import UTC
 from itertools import chain
@@ -56,6 +56,12 @@ _AUTHORS = [
     "name",
     "media",
 ]
+_EXTRAS = {
+    "link": "tweeturl posturl url link permalink tautan articleurl webvideourl commenturl",
+    "likes": "favoritecount likecount likescount likes nlikes like thumbsupcount diggcount suka",
+    "shares": "retweetcount retweetscount retweets nretweets sharecount sharescount shares reposts",
+    "portal": "portal publisher penerbit situs site domain source sumber media",
+}
 _JUDGED_ROWS = 500
 
 
@@ -91,6 +97,21 @@ def author_column(table: InputTable, given: str | None, taken: list[str]) -> str
     if given:
         return resolve_names(table, [given], "--author-column")[0]
     return next((name for name in _by_name(table.columns, _AUTHORS) if name not in taken), None)
+
+
+def extra_columns(table: InputTable, taken: list[str], has_authors: bool) -> dict[str, str]:
+    """Find the columns of `_EXTRAS` that the table has, by their usual names."""
+    free = [name for name in table.columns if name not in taken]
+    found = {role: named[0] for role, s in _EXTRAS.items() if (named := _by_name(free, s.split()))}
+    if "portal" in found:
+        cells = _judged(table, found["portal"])
+        sites = pc.match_substring_regex(cells, r"^[\w.-]+\.\w+$").true_count
+        addresses = pc.match_substring_regex(cells, "://").true_count
+        # Beside an author, Twitter's `source` is the app that was used.
+        is_app = has_authors and found["portal"].lower() == "source" and 2 * sites < len(cells)
+        if is_app or 2 * addresses > len(cells):
+            del found["portal"]
+    return found
 
 
 def _by_name(columns: list[str], keys: list[str]) -> list[str]:

@@ -1,121 +1,123 @@
-"""One pass over the posts: tag them, count, and keep a sample."""
+"""The second pass: count words, and find the label towards each thing."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from textklas.compiled.strings import Strings
 from textklas.compiled.threads import in_order
-from textklas.monitoring.arrays import integers
-from textklas.monitoring.dates import NO_DATE
-from textklas.monitoring.labelling import Labelling
-from textklas.monitoring.posts import Posts
+from textklas.errors import ConfigError
+from textklas.model.about import Judge, Things, Verdicts
+from textklas.model.model import Model, load
+from textklas.monitoring.groups import Group
+from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.tally import Counts, Tally
-from textklas.monitoring.zones import HOUR
 from textklas.progress import progress
-from textklas.reports.words import count_stems, with_total
-from textklas.tables.arrays import layout, numbers
+from textklas.reports.words import count_stems
 from textklas.text.chain import Chain
 from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.texts import from_arrow
 
-SAMPLE_POSTS, SAMPLE_CHARACTERS = 10_000, 1_000
-_HOURS_THAT_EXIST = 3_000_000  # More than the readable years have, so that none is forgotten.
+
+class Finder(NamedTuple):
+    """Finds things in posts. Unless it gives labels `towards` them, a post's own labels count."""
+
+    judge: Judge
+    towards: bool
+
+
+def any_finder(model: Model | None, things: Things) -> Finder:
+    """Judge by `model` if there is one and it can."""
+    with suppress(ConfigError):
+        if model:
+            return Finder(model.judge(things), True)
+    return Finder(load("sentimen").judge(things), False)
 
 
 class _Counted(NamedTuple):
-    posts: Posts
-    flags: np.ndarray
-    counts: dict[str, Counts]
-
-
-class Sample:
-    """The posts that drew the lowest lots, whatever the size of the batches, with their flags."""
-
-    def __init__(self, seed: int) -> None:
-        self._random, self._lots = np.random.default_rng(seed), np.empty(0)
-        self._parts: list[tuple[Posts, np.ndarray]] = []
-        self._limit = 1.0
-
-    def add(self, posts: Posts, flags: np.ndarray) -> None:
-        lots = self._random.random(len(flags))
-        rows = np.flatnonzero(lots < self._limit)
-        drawn = posts.take(rows)
-        texts = pc.utf8_slice_codeunits(drawn.texts, 0, SAMPLE_CHARACTERS)
-        self._parts.append((drawn._replace(texts=texts), flags[rows]))
-        self._lots = np.append(self._lots, lots[rows])
-        if len(self._lots) > 2 * SAMPLE_POSTS:
-            self.drawn()
-            self._limit = self._lots[-1]
-
-    def drawn(self) -> tuple[Posts, np.ndarray]:
-        parts, flags = zip(*self._parts, strict=True)
-        texts, authors, *others = zip(*parts, strict=True)
-        posts = Posts(pa.concat_arrays(texts), pa.concat_arrays(authors), *map(np.hstack, others))
-        rows = np.argsort(self._lots)[:SAMPLE_POSTS]
-        self._parts, self._lots = [(posts.take(rows), np.vstack(flags)[rows])], self._lots[rows]
-        return self._parts[0]
+    size: int
+    words: Counts
+    evidence: Counts | None
+    found: dict[str, np.ndarray]
 
 
 class Census:
-    """`sizes` counts the posts with each label, then all posts."""
+    """`words` has a column for each label and for all `kept` posts, then for each of `parts`.
+
+    `evidence` has one for each label of each thing of the finder "about". `groups` has the posts
+    that name each thing of each finder.
+    """
 
     def __init__(
-        self, chain: Chain, labelling: Labelling, batches: Iterable[Posts], seed: int
+        self,
+        chain: Chain,
+        ledger: Ledger,
+        kept: np.ndarray,
+        parts: Sequence[np.ndarray],
+        finders: Mapping[str, Finder],
     ) -> None:
-        self.labelling, self._lexicons = labelling, Pool(partial(Lexicon, chain))
-        self.sizes, self.unlabelled = np.zeros(len(labelling.classes) + 1, np.int64), 0
-        self.sample = Sample(seed)
-        self.tallies = {name: Tally() for name in ("words", "accounts", "hashtags")}
-        self.tallies["hours"] = Tally(_HOURS_THAT_EXIST)
-        with progress("Posts") as advance:
-            in_order(self._count, lambda counted: advance(self._add(*counted)), batches)
-        del self._lexicons
+        self._ledger, self._kept, self._parts, self.finders = ledger, kept, parts, finders
+        self._lexicons, self._labels = Pool(partial(Lexicon, chain)), ledger.flags.shape[1] - 1
+        self.words, self.evidence = Tally(), Tally()
+        self._found: dict[str, list[np.ndarray]] = {name: [] for name in finders}
+        with progress("Words", ledger.size) as advance:
+            in_order(self._count, lambda counted: advance(self._add(counted)), ledger.batches())
+        self.groups = {name: self._grouped(name) for name in finders}
+        del self._lexicons, self._found
 
-    def _add(self, posts: Posts, flags: np.ndarray, counts: dict[str, Counts]) -> int:
-        self.sizes += flags.sum(0)
-        self.unlabelled += int((~flags[:, :-1].any(1)).sum())
-        self.sample.add(posts, flags)
-        for name, tally in self.tallies.items():
-            tally.add(counts[name])
-        return len(flags)
-
-    def _count(self, posts: Posts) -> _Counted:
-        flags = with_total(self.labelling.flags(posts))
-        table = sparse.csr_array(flags).astype(np.int64)
-        stems, has = self._lexicons.run(_stems, from_arrow(posts.texts))
-        hashtags, tagged = find_hashtags(posts.texts)
-        signed = np.flatnonzero(np.diff(layout(posts.authors)[0]))
-        dated = np.flatnonzero(posts.times != NO_DATE)
-        counts = {
-            "words": Counts(stems, has.T @ table),
-            "accounts": Counts(posts.authors, table).take(signed),
-            "hashtags": Counts(hashtags, table[tagged]),
-            "hours": Counts(numbers(posts.times[dated] // HOUR), table[dated]).merged(),
+    def _count(self, job: tuple[int, pa.RecordBatch]) -> _Counted:
+        start, texts = job[0], job[1]["text"]
+        own = slice(start, start + len(texts))
+        flags = self._ledger.flags[own].toarray() * self._kept[own, None]
+        # A tally forgets by its last column, so that one has every post.
+        table = np.column_stack([flags, *(p[own] for p in self._parts), np.ones(len(texts), int)])
+        stems, has = self._lexicons.run(_stems, from_arrow(texts))
+        verdicts = {name: each.judge.verdicts(texts, 1) for name, each in self.finders.items()}
+        found = {
+            name: np.array([each.rows + start, each.things, each.codes], np.int32)
+            for name, each in verdicts.items()
         }
-        return _Counted(posts, flags, counts)
+        judged = "about" in verdicts and self.finders["about"].towards
+        evidence = self._evidence(verdicts["about"], start) if judged else None
+        return _Counted(len(texts), Counts(stems, has.T @ sparse.csr_array(table)), evidence, found)
+
+    def _evidence(self, verdicts: Verdicts, start: int) -> Counts:
+        stems, has = self._lexicons.run(_stems, verdicts.evidence)
+        rows = np.flatnonzero(self._kept[verdicts.rows + start])
+        last = len(self.finders["about"].judge.names) * self._labels
+        columns = (verdicts.things * self._labels + verdicts.codes)[rows]
+        return Counts(stems, has.T @ _flags(rows, columns, (len(verdicts.rows), last + 1)))
+
+    def _add(self, counted: _Counted) -> int:
+        self.words.add(counted.words)
+        if counted.evidence:
+            self.evidence.add(counted.evidence)
+        for name, found in counted.found.items():
+            self._found[name].append(found)
+        return counted.size
+
+    def _grouped(self, finder: str) -> list[Group]:
+        (judge, towards), groups = self.finders[finder], []
+        places, things, codes = np.hstack(self._found[finder])
+        for thing, name in enumerate(judge.names):
+            own = np.flatnonzero(things == thing)
+            flags = self._ledger.flags[places[own]]
+            if towards:
+                flags = _flags(np.arange(len(own)), codes[own], flags.shape)
+            groups.append(Group(str(name), places[own], flags))
+        return groups
 
 
-def find_hashtags(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Return each text's distinct hashtags in lower case, and the row of each."""
-    offsets, data = layout(texts)
-    marks = offsets[0] + np.flatnonzero(data[offsets[0] : offsets[-1]] == ord("#"))
-    rows = np.unique(np.searchsorted(offsets, marks, "right") - 1)
-    # In a link or an HTML entity, # begins no hashtag.
-    cleaned = pc.replace_substring_regex(texts.take(numbers(rows)), r"https?://\S+|&#\w+;", " ")
-    pieces = pc.list_slice(pc.split_pattern(cleaned, "#"), 1)
-    found = pc.extract_regex(pieces.flatten(), r"^(?P<tag>[\d_]*\pL[\pL\pM\d_]*)")
-    tags = pc.utf8_lower(pc.utf8_slice_codeunits(pc.struct_field(found.drop_null(), "tag"), 0, 100))
-    owners = rows[integers(pc.list_parent_indices(pieces).filter(found.is_valid()))]
-    pairs = owners * len(tags) + integers(tags.dictionary_encode().indices)
-    first = np.unique(pairs, return_index=True)[1]
-    return tags.take(numbers(first)), owners[first]
+def _flags(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> Any:
+    """Put a 1 in one column of each of `rows`, and in the last."""
+    cells = np.tile(rows, 2), np.append(columns, np.full(len(rows), shape[1] - 1))
+    return sparse.csr_array((np.ones(2 * len(rows), np.int32), np.array(cells, np.int32)), shape)
 
 
 def _stems(lexicon: Lexicon, texts: Strings) -> tuple[pa.Array, Any]:

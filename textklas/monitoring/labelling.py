@@ -23,11 +23,11 @@ class Labelling(NamedTuple):
     flags: Callable[[Posts], np.ndarray]
 
 
-def by_model(model: Model) -> Labelling:
+def by_model(model: Model, option: str = "--label-column") -> Labelling:
     if model.task.columns:
         raise DataError(
             "monitor does not suit a model with a label a column. Tag the file with "
-            "`textklas predict`, then give one of the new columns as --label-column."
+            f"`textklas predict`, then give one of the new columns as {option}."
         )
 
     def flags(posts: Posts) -> np.ndarray:

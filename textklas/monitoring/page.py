@@ -1,60 +1,81 @@
 """A survey as a page."""
 
-from collections.abc import Mapping
-from datetime import datetime
+import base64
+import hashlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from textklas.files import PACKAGE
+from textklas.monitoring import sections
+from textklas.monitoring.cells import Presenter
 from textklas.monitoring.charts import time_charts
+from textklas.monitoring.exhibits import for_script, iso
+from textklas.monitoring.opening import headlines, opening
+from textklas.monitoring.summary import Entry
 from textklas.monitoring.survey import Survey
-from textklas.reports.blocks import Page, Section, Table, facts, one_cell
+from textklas.reports.blocks import Page, Section, Table, facts
 from textklas.reports.charts import MOST_BARS, bar_chart
-from textklas.reports.colours import DISTINCT, coloured, largest
+from textklas.reports.colours import DISTINCT
 from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import publish
-from textklas.reports.values import Label, Mix, Period, Phrase, Plain, Share
+from textklas.reports.values import Link, Phrase, Plain, Share
 from textklas.reports.words import Telling, words_table
-
-_HEADLINE_LABELS = 4
 
 
 def write_monitor_report(survey: Survey, options: ReportOptions) -> None:
-    publish(_Layout(survey).page(), options)
+    """Write the page, the figures and the workbook that `options` asks for."""
+    publish(_Layout(survey).page(bool(options.workbook)), options)
 
 
-class _Layout:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.timeline = survey, survey["timeline"]
-        self.sizes = list(survey["labels"].values())
-        self.labels = coloured(list(survey["labels"]), self.sizes)
-
-    def page(self) -> Page:
+class _Layout(Presenter):
+    def page(self, with_appendix: bool) -> Page:
         survey = self.survey
         subtitle = Phrase("page.undated", data=survey["source"])
         if self.timeline:
-            days = {end: _period(self.timeline[end], "day") for end in ("first", "last")}
+            days = {end: self.period(self.timeline[end], "day") for end in ("first", "last")}
             subtitle = Phrase("page.dated", data=survey["source"], zone=survey["timezone"], **days)
-        shares = self._mix(survey)
-        top: dict[str | Label, Any] = {"posts": survey["posts"]}
-        top |= {label: Share(shares[label]) for label in self._largest(_HEADLINE_LABELS)}
-        words = [[Telling(**word) for word in words] for words in survey["words"].values()]
-        table = words_table(self.labels, words, max(map(len, words)))
-        sections = [
+        parts = [
+            opening(self),
             *([self._over_time(), self._peaks()] if self.timeline else []),
+            sections.things(self),
+            sections.entities(self),
+            sections.breakdowns(self),
             self._label_counts(),
-            Section("words", [table] if table.rows else []),
+            self._words(),
             self._topics(),
-            self._commonest("accounts", "account"),
-            self._commonest("hashtags", "hashtag"),
+            sections.commonest(self, "portals", "portal"),
+            sections.commonest(self, "accounts", "account"),
+            sections.commonest(self, "hashtags", "hashtag"),
+            self._notable(),
+            sections.noise(self),
             self._data(),
         ]
-        return Page("monitor", subtitle, sections, top)
+        appendix = sections.appendix(self) if with_appendix else []
+        top, explorer = headlines(self), self._explorer()
+        return Page("monitor", subtitle, parts, top, appendix, "monitor.html", explorer)
+
+    def _explorer(self) -> dict[str, Any]:
+        """The page's policy lets only the script with this hash run."""
+        script = (PACKAGE / "reports/templates/monitor.js").read_text(encoding="utf-8")
+        posts, all_posts = self.survey["embedded"], self.survey["posts"]
+        end = self.timeline and iso(np.datetime64(self.timeline["last"]) + np.timedelta64(1, "h"))
+        held = {"posts": posts, "colours": self.labels, "starts": self.starts, "end": end}
+        sampled = Phrase("explorer.sampled", held=len(posts), posts=all_posts)
+        return {
+            "script": script,
+            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            "held": for_script(held),
+            "dated": bool(self.timeline),
+            "sampled": len(posts) < all_posts and sampled,
+        }
 
     def _label_counts(self) -> Section:
-        counts, shown = self.survey["labels"], self._largest(MOST_BARS)
+        counts, shown = self.survey["labels"], self.largest(MOST_BARS)
         rows = [
-            [label, counts[label.name], Share(v)] for label, v in self._mix(self.survey).items()
+            [Link(label, label=label.name), counts[label.name], Share(share)]
+            for label, share in self.mix(self.survey).items()
         ]
         note = Phrase("note.multilabel") if self.survey["multilabel"] else None
         chart = bar_chart("labels", shown, [counts[label.name] for label in shown], "posts")
@@ -64,19 +85,19 @@ class _Layout:
 
     def _over_time(self) -> Section:
         survey, unit, entries = self.survey, self.timeline["unit"], self.timeline["periods"]
-        periods = [_period(entry["start"], unit) for entry in entries]
+        periods = [self.period(entry["start"], unit) for entry in entries]
         charts = time_charts(
             periods,
             np.array([entry["posts"] for entry in entries]),
             {
                 label: np.array([entry["labels"][label.name] for entry in entries])
-                for label in self._largest(DISTINCT)
+                for label in self.largest(DISTINCT)
             },
-            [periods.index(_period(peak["start"], unit)) for peak in survey["peaks"]],
+            [periods.index(self.period(peak["start"], unit)) for peak in survey["peaks"]],
             stacked=not survey["multilabel"],
         )
         rows = [
-            [period, entry["posts"], *entry["labels"].values()]
+            [Link(period, period=entry["start"]), entry["posts"], *entry["labels"].values()]
             for period, entry in zip(periods, entries, strict=True)
         ]
         remarks = [Phrase("text.timeline", unit=Phrase(f"unit.{unit}"), zone=survey["timezone"])]
@@ -85,45 +106,85 @@ class _Layout:
         if self.timeline["strays"]:
             remarks.append(Phrase("text.strays", posts=self.timeline["strays"]))
         table = Table("timeline", ["period", "posts", *self.labels], rows, folded=True)
-        return Section("timeline", [*remarks, charts, table])
+        pick = Phrase("text.pick"), self.trend(entries)
+        blocks: list[Any] = [*remarks, charts, *pick, table]
+        return Section("timeline", blocks)
 
     def _peaks(self) -> Section:
-        peaks, typical = [], []
+        peaks, details = [], []
         for number, peak in enumerate(self.survey["peaks"], 1):
-            period = _period(peak["start"], self.timeline["unit"])
-            name = Phrase("text.peak", number=number, period=period)
-            peaks.append(
-                [name, peak["posts"], Plain(round(peak["times_median"], 1)), self._mix(peak)]
-            )
-            typical += [[name, self._label(post), _quote(post)] for post in peak["typical"]]
+            label, period = peak["label"], self.period(peak["start"])
+            of = Phrase("column.all") if label is None else self.named[label]
+            query = {"period": peak["start"], "label": label}
+            posts = peak["posts"] if label is None else peak["labels"][label]
+            name = Link(Phrase("text.peak", number=number, period=period), **query)
+            peaks.append([name, of, posts, Plain(round(peak["times_median"], 1)), self.mix(peak)])
+            card = Link(Phrase("text.named_peak", number=number, period=period, of=of), **query)
+            details += [[card, *row] for row in self._of_peak(peak, query) if row[1]]
+        columns = ["period", "peak_of", "posts", "times_median", "mix"]
         note = Phrase("note.typical")
         return Section(
             "peaks",
             [
-                *self._sampling(),
-                Table("peaks", ["period", "posts", "times_median", "mix"], peaks),
-                Table("typical", ["period", "label", "text"], typical, note, grouped=True),
+                Table("peaks", columns, peaks, Phrase("note.peaks")),
+                Table("typical", ["period", "item", "text"], details, note, grouped=True),
             ],
         )
+
+    def _of_peak(self, peak: Entry, query: dict[str, Any]) -> list[list[Any]]:
+        first = [self.account(each["name"], **query) for each in peak["first_accounts"]]
+        loudest = [
+            self.account(name, Phrase("text.counted", name=name, posts=each["posts"]), **query)
+            for each in peak["loudest_accounts"]
+            for name in [each["name"]]
+        ]
+        return [
+            [Phrase("column.words"), self.words(peak["words"], **query)],
+            [Phrase("column.first_accounts"), first],
+            [Phrase("column.loudest_accounts"), loudest],
+            *([self.label_of(post), self.quote(post)] for post in peak["typical"]),
+        ]
+
+    def _words(self) -> Section:
+        words = [[Telling(**word) for word in words] for words in self.survey["words"].values()]
+        table = words_table(self.labels, words, max(map(len, words)))
+        rows = [[of, *self.words([word], label=of.name), *rest] for of, word, *rest in table.rows]
+        error = self.survey["undercount"]["words"]
+        remarks = [Phrase("note.pruned", error=error)] if error else []
+        return Section("words", [replace(table, rows=rows), *remarks] if rows else [])
 
     def _topics(self) -> Section:
         rows = [
             [
-                ", ".join(topic["words"]),
+                Link(", ".join(topic["words"]), tag=topic["tag"]),
                 Share(topic["posts"] / self.survey["sample"]),
-                self._mix(topic),
-                _quote(topic["typical"][0]),
+                self.mix(topic),
+                self.quote(topic["typical"][0]),
             ]
             for topic in self.survey["topics"]
         ]
         table = Table("topics", ["topic", "share", "mix", "example"], rows, Phrase("note.topics"))
         return Section("topics", [*self._sampling(), table] if rows else [])
 
-    def _commonest(self, key: str, column: str) -> Section:
-        rows = [[entry["name"], entry["posts"], self._mix(entry)] for entry in self.survey[key]]
-        error = self.survey["undercount"][key]
-        note = Phrase("note.pruned", error=error) if error else None
-        return Section(key, [Table(key, [column, "posts", "mix"], rows, note)] if rows else [])
+    def _notable(self) -> Section:
+        tables = []
+        for key, counts in {
+            "latest": [],
+            "most_shared": ["shares"],
+            "most_liked": ["likes"],
+        }.items():
+            rows = [
+                [
+                    Link(date or "↗", row=post["row"]),
+                    label,
+                    *map(post.get, counts),
+                    self.quote(post),
+                ]
+                for post in self.survey[key]
+                for date, _, label, _ in [sections.post_row(self, post)]
+            ]
+            tables += [Table(key, ["date", "label", *counts, "text"], rows)] if rows else []
+        return Section("notable", tables)
 
     def _data(self) -> Section:
         survey, dated = self.survey, self.survey["date_column"]
@@ -136,6 +197,8 @@ class _Layout:
             **{key: survey[key] for key in ("author_column", "since", "until", "file_timezone")},
             "timezone": survey["timezone"] if dated else None,
             "keywords": ", ".join(survey["keywords"]) or None,
+            "without": ", ".join(survey["without"]) or None,
+            "other_columns": ", ".join(survey["other_columns"].values()) or None,
             "rows_read": survey["rows"],
             "filtered": survey["rows"] - survey["posts"] or None,
             "unlabelled": survey["unlabelled"],
@@ -149,20 +212,3 @@ class _Layout:
         sample, posts, seed = (self.survey[key] for key in ("sample", "posts", "seed"))
         remark = Phrase("text.sampled", sample=sample, posts=posts, seed=str(seed))
         return [remark] if sample < posts else []
-
-    def _largest(self, count: int) -> list[Label]:
-        return [self.labels[at] for at in sorted(largest(self.sizes, count))]
-
-    def _mix(self, entry: Mapping[str, Any]) -> Mix:
-        return Mix({label: entry["labels"][label.name] / entry["posts"] for label in self.labels})
-
-    def _label(self, post: Mapping[str, Any]) -> Label | Phrase | str:
-        return one_cell([label for label in self.labels if label.name in post["labels"]])
-
-
-def _period(start: str, unit: str) -> Period:
-    return Period(datetime.fromisoformat(start), unit)
-
-
-def _quote(post: Mapping[str, Any]) -> str:
-    return f"{post['text']} — {post['author']}" if post["author"] else post["text"]

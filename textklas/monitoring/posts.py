@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from textklas.errors import ChoiceError, ConfigError, DataError
 from textklas.monitoring.arrays import integers
 from textklas.monitoring.authors import account_names
-from textklas.monitoring.columns import author_column, date_column, time_column
+from textklas.monitoring.columns import author_column, date_column, extra_columns, time_column
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells, with_times
 from textklas.monitoring.options import DATE_ORDERS, DateOrder, MonitorOptions
 from textklas.monitoring.zones import DAY, parse_zone
 from textklas.tables import Columns, InputTable, names
 from textklas.tables.arrays import booleans, filled, numbers, strings
-from textklas.tables.columns import text_of
+from textklas.tables.columns import resolve_names, text_of
 
 _EXAMPLES = 3
 
@@ -26,23 +26,28 @@ _EXAMPLES = 3
 class Posts(NamedTuple):
     """`times` are seconds since 1970 on the chosen clock. A missing author is blank.
 
-    `rows` are the posts' positions in the table.
+    `rows` are the posts' positions in the table, and `cells` has the other columns that are needed.
     """
 
     texts: pa.Array
     authors: pa.Array
     times: np.ndarray
     rows: np.ndarray
+    cells: dict[str, pa.Array]
 
     def take(self, rows: np.ndarray) -> Self:
         at = numbers(rows)
+        cells = {name: column.take(at) for name, column in self.cells.items()}
         return type(self)(
-            self.texts.take(at), self.authors.take(at), self.times[rows], self.rows[rows]
+            self.texts.take(at), self.authors.take(at), self.times[rows], self.rows[rows], cells
         )
 
 
 class Feed:
-    """Iterate once. Afterwards the attributes tell what was read and what could not be."""
+    """Iterate once. Afterwards the attributes tell what was read and what could not be.
+
+    Posts from before `since` come too, as far back as a comparison with them may reach.
+    """
 
     def __init__(self, table: InputTable, columns: Columns, options: MonitorOptions) -> None:
         self.table, self.columns, self.options = table, columns, options
@@ -53,6 +58,10 @@ class Feed:
         self.author_column = author_column(table, options.author_column, columns.text)
         if not self.date_column:
             _refuse_date_options(options)
+        if not self.author_column and (options.accounts_left_out() or "floods" in options.without):
+            raise DataError("--without needs accounts, and none were found. Give --author-column.")
+        self.found = extra_columns(table, columns.text, bool(self.author_column))
+        self._wanted = list(self.found.values())
         file_zone = options.file_timezone
         if file_zone is None and "utc" in names.words(" ".join(self.date_columns)):
             file_zone = "UTC"
@@ -66,6 +75,17 @@ class Feed:
         if self.since is not None and self.until is not None and self.since > self.until:
             raise ConfigError(f"--since {options.since} is after --until {options.until}.")
 
+    def want(self, given: str, option: str) -> str:
+        """Have a column put among the posts' `cells`, and return its own name."""
+        self._wanted += resolve_names(self.table, [given], option)
+        return self._wanted[-1]
+
+    def nothing_passes(self) -> DataError:
+        return DataError(
+            f"None of the {self.rows:,} rows passes the filters. "
+            "Widen --keyword, --since or --until."
+        )
+
     def __iter__(self) -> Iterator[Posts]:
         for batch, dates in self._settled(map(self._select, self.table.batches())):
             times = dates.local(self.zone, self.order, self.file_zone)
@@ -73,10 +93,11 @@ class Feed:
             self._note_undated(batch["date"], times == NO_DATE)
             kept = np.ones(len(times), bool)
             if self.since is not None:
-                kept &= times >= self.since
+                kept &= times > (NO_DATE if self.until is None else 2 * self.since - self.until - 2)
             if self.until is not None:
                 kept &= (times <= self.until) & (times != NO_DATE)
-            posts = Posts(batch["text"], batch["author"], times, integers(batch["row"]))
+            cells = dict(zip(self._wanted, batch.columns[4:], strict=True))
+            posts = Posts(batch["text"], batch["author"], times, integers(batch["row"]), cells)
             if kept.any():
                 yield posts if kept.all() else posts.take(np.flatnonzero(kept))
 
@@ -91,7 +112,9 @@ class Feed:
         if self.author_column:
             authors = account_names(text_of(batch, self.author_column))
         arrays = [self.columns.texts(batch), authors, dates, rows]
-        return pa.RecordBatch.from_arrays(arrays, ["text", "author", "date", "row"])
+        arrays += [filled(text_of(batch, name)) for name in self._wanted]
+        others = map(str, range(len(self._wanted)))
+        return pa.RecordBatch.from_arrays(arrays, ["text", "author", "date", "row", *others])
 
     def _settled(self, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, Dates]]:
         """Yield the rows with a keyword, once it is clear whether 01/02 is in January.

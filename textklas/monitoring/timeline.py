@@ -3,15 +3,29 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse, special
 
 from textklas.monitoring.arrays import integers
+from textklas.monitoring.dates import NO_DATE
+from textklas.monitoring.groups import Group
 from textklas.monitoring.tally import Counts
+from textklas.monitoring.zones import HOUR
 from textklas.reports.colours import largest
 from textklas.tables.arrays import numbers
 
 # Each unit, and the longest span in days that it is used for.
 _UNITS = {"hour": 3, "day": 124, "week": 732, "month": np.inf}
 _NEAR_HOURS, _MOST_PEAKS = 60 * 24, 3
+_MOST_LABEL_PEAKS, _FEWEST_POSTS, _LEAST_RISE = 6, 5, 1.2
+_BEYOND_CHANCE = 11  # A G statistic that chance passes once in a thousand periods.
+
+
+class Peak(NamedTuple):
+    """A period that stands out in one `column` of a timeline's counts: a label's, or -1 for all."""
+
+    period: int
+    column: int
+    times_median: float
 
 
 class Timeline(NamedTuple):
@@ -32,10 +46,60 @@ class Timeline(NamedTuple):
         peaks = [int(at) for at in largest(heights, _MOST_PEAKS) if heights[at]]
         return peaks or [int(totals.argmax()) - 1]
 
-    def median(self) -> float:
+    def all_peaks(self) -> list[Peak]:
+        """Return the peaks of volume, then those of the labels, the most surprising first."""
+        surprise = self._surprise()
+        found = [
+            (at, label)
+            for label, own in enumerate(surprise.T)
+            for at in map(int, largest(own, _MOST_PEAKS))
+            if own[at]
+        ]
+        # Every label's first peak comes before any label's second.
+        found.sort(key=lambda c: ((surprise[:, c[1]] > surprise[c]).sum(), -surprise[c]))
+        chosen = sorted(found[:_MOST_LABEL_PEAKS], key=lambda cell: -surprise[cell])
+        return [
+            Peak(at, column, float(self.counts[at, column] / self.median(column)))
+            for at, column in [*((at, -1) for at in self.peaks()), *chosen]
+        ]
+
+    def _surprise(self) -> np.ndarray:
+        """Test each label's share of each period against its share of the others, by G.
+
+        It is 0 unless the label's posts and share are both high, and it tops its neighbours.
+        """
+        own, totals = self.counts[:, :-1], self.counts[:, -1:]
+        others, rest = own.sum(0) - own, totals.sum() - totals
+        expected = totals * (others + 0.5) / (rest + 1)
+        shares = (own + others) / totals.sum()
+        cells = [(own, totals * shares), (totals - own, totals * (1 - shares))]
+        cells += [(others, rest * shares), (rest - others, rest * (1 - shares))]
+        tests = 2 * np.sum([special.rel_entr(*cell) for cell in cells], axis=0)
+        usual = np.median(own[totals[:, 0] > 0], axis=0)
+        high = (own >= np.maximum(_LEAST_RISE * expected, _FEWEST_POSTS)) & (own > usual)
+        tests = np.pad(np.where(high & (tests > _BEYOND_CHANCE), tests, 0), ((1, 1), (0, 0)))
+        return tests[1:-1] * ((tests[1:-1] > tests[:-2]) & (tests[1:-1] >= tests[2:]))
+
+    def periods_of(self, times: np.ndarray) -> np.ndarray:
+        """Return the period of each time in seconds, or -1 if it is off the timeline."""
+        moments = times.astype("M8[s]")
+        inside = (moments >= self.first) & (moments < self.last + np.timedelta64(1, "h"))
+        return np.where(inside, self.starts.astype("M8[s]").searchsorted(moments, "right") - 1, -1)
+
+    def counts_of(self, periods: np.ndarray, flags: Any) -> np.ndarray:
+        """Add up some posts' flags by their `periods`."""
+        dated = np.flatnonzero(periods >= 0)
+        ones, shape = np.ones(len(dated), np.int64), (len(self.starts), len(periods))
+        return (sparse.csr_array((ones, (periods[dated], dated)), shape) @ flags).toarray()
+
+    def median(self, column: int = -1) -> float:
         """Of the periods that have posts, since a gap is usually a pause in collecting."""
-        totals = self.counts[:, -1]
-        return float(np.median(totals[totals > 0]))
+        return max(float(np.median(self.counts[self.counts[:, -1] > 0, column])), 1)
+
+
+def hourly(times: np.ndarray, posts: Group) -> Counts:
+    dated = posts.where(times != NO_DATE)
+    return Counts(numbers(times[dated.places] // HOUR), dated.flags).merged()
 
 
 def period_starts(moments: np.ndarray, unit: str) -> np.ndarray:

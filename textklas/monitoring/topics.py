@@ -1,16 +1,16 @@
 """Topics and typical posts, from a sample that fits in memory."""
 
 import warnings
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
-from textklas.monitoring.posts import Posts
 from textklas.reports.colours import largest
 from textklas.reports.words import count_stems, readable, surface_forms
 from textklas.text.chain import Chain
-from textklas.text.repeats import repeat_groups
 from textklas.text.scanned import ScannedTexts
 
 _MOST_TERMS, _TOPIC_WORDS, _POSTS_A_TOPIC = 3_000, 7, 5
@@ -19,22 +19,27 @@ _ALIKE = 0.7
 
 
 class Topic(NamedTuple):
-    """`rows` are the sample's posts for which this is the strongest topic."""
+    """`rows` are the posts whose strongest topic this is, and `sampled` those in the sample."""
 
     words: list[str]
     rows: np.ndarray
+    sampled: np.ndarray
 
 
 class Themes:
-    """The sample's posts as TF-IDF rows of length one."""
+    """Posts as TF-IDF rows of length one. The first `sample` of them are a random sample.
 
-    def __init__(self, chain: Chain, posts: Posts) -> None:
-        corpus = ScannedTexts(chain, posts.texts)
+    Posts that repeat one another share one of `keys`.
+    """
+
+    def __init__(self, chain: Chain, posts: pa.Array, keys: np.ndarray, sample: int) -> None:
+        corpus = ScannedTexts(chain, posts)
         self.forms = surface_forms(corpus)
-        self._keys = repeat_groups(chain, posts.texts)
+        self._keys, self._sample = keys, sample
         stems, has = count_stems(corpus.lexicon, corpus.found)
+        self._stems, self._has = stems, has
         # Repeats count once, or a campaign of copies would fill every topic.
-        self._distinct = np.sort(np.unique(self._keys, return_index=True)[1])
+        self._distinct = np.sort(np.unique(keys[:sample], return_index=True)[1])
         texts, frequencies = len(self._distinct), has.tocsr()[self._distinct].sum(0)
         useful = (frequencies > 1) & (frequencies <= max(_TOO_COMMON * texts, 5))
         kept = largest(frequencies * useful, min(_MOST_TERMS, useful.sum()))
@@ -42,6 +47,12 @@ class Themes:
         weights = sparse.csr_array(has[:, kept] * (np.log(texts / frequencies[kept]) + 1))
         lengths = np.sqrt((weights**2).sum(1))
         self._matrix = sparse.csr_array(weights / np.maximum(lengths, 1)[:, None])
+
+    def having(self, words: set[str]) -> Iterator[tuple[str, np.ndarray]]:
+        """Yield each of some readable words with the posts that have it, in any of its forms."""
+        for at, stem in enumerate(self._stems.to_pylist()):
+            if (word := readable(stem, self.forms)) in words:
+                yield word, self._has.indices[slice(*self._has.indptr[at : at + 2])]
 
     def typical(self, rows: np.ndarray, count: int) -> list[int]:
         """Return the posts closest to the mean of `rows`, no two of them much alike."""
@@ -72,7 +83,8 @@ class Themes:
             Topic(
                 [self._words[at] for at in largest(weights, _TOPIC_WORDS) if weights[at]],
                 np.flatnonzero(strongest == number),
+                np.flatnonzero(strongest[: self._sample] == number),
             )
             for number, weights in enumerate(terms)
         ]
-        return sorted((t for t in topics if len(t.rows)), key=lambda topic: -len(topic.rows))
+        return sorted((t for t in topics if len(t.sampled)), key=lambda t: -len(t.sampled))

@@ -116,6 +116,15 @@ def test_things_agree_with_about(found, model):
     assert [period["posts"] for period in praised["periods"]] == [1] * 14
 
 
+def test_things_are_found_in_handles_hashtags_and_slang(model, write_csv):
+    texts = ["@PLN_123 payah", "#pln bagus", "org baik", "plnnya lama", "planet", "a@b", ""]
+    things = {"PLN": [], "orang": "orang", "C++": ["c++ (baru)"]}
+    found = monitor(model, write_csv("p.csv", text=texts), MonitorOptions(about=things))
+    sizes = model.about(texts, things)["about"].value_counts().to_dict()
+    assert {t["name"]: t["posts"] for t in found["about"] if t["posts"]} == sizes
+    assert sizes == {"PLN": 3, "orang": 1}
+
+
 def test_entities_have_their_spellings_merged(found):
     (person,) = (each for each in found["entities"] if each["type"] == "PER")
     assert (set(person["spellings"]), person["posts"]) == ({"Jokowi", "Joko Widodo"}, 14)

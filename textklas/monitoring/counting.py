@@ -1,7 +1,6 @@
 """The second pass: count words, and find the label towards each thing."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,9 +10,8 @@ from scipy import sparse
 
 from textklas.compiled.strings import Strings
 from textklas.compiled.threads import in_order
-from textklas.errors import ConfigError
-from textklas.model.about import Judge, Things, Verdicts
-from textklas.model.model import Model, load
+from textklas.model.about import Verdicts
+from textklas.monitoring.finders import Finder
 from textklas.monitoring.groups import Group
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.tally import Counts, Tally
@@ -23,21 +21,6 @@ from textklas.text.chain import Chain
 from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.texts import from_arrow
-
-
-class Finder(NamedTuple):
-    """Finds things in posts. Unless it gives labels `towards` them, a post's own labels count."""
-
-    judge: Judge
-    towards: bool
-
-
-def any_finder(model: Model | None, things: Things) -> Finder:
-    """Judge by `model` if there is one and it can."""
-    with suppress(ConfigError):
-        if model:
-            return Finder(model.judge(things), True)
-    return Finder(load("sentimen").judge(things), False)
 
 
 class _Counted(NamedTuple):
@@ -77,8 +60,7 @@ class Census:
         flags = self._ledger.flags[own].toarray() * self._kept[own, None]
         # A tally forgets by its last column, so that one has every post.
         table = np.column_stack([flags, *(p[own] for p in self._parts), np.ones(len(texts), int)])
-        stems, has = self._lexicons.run(_stems, from_arrow(texts))
-        verdicts = {name: each.judge.verdicts(texts, 1) for name, each in self.finders.items()}
+        stems, has, verdicts = self._lexicons.run(partial(self._read, texts), from_arrow(texts))
         found = {
             name: np.array([each.rows + start, each.things, each.codes], np.int32)
             for name, each in verdicts.items()
@@ -87,10 +69,19 @@ class Census:
         evidence = self._evidence(verdicts["about"], start) if judged else None
         return _Counted(len(texts), Counts(stems, has.T @ sparse.csr_array(table)), evidence, found)
 
+    def _read(
+        self, texts: pa.Array, lexicon: Lexicon, packed: Strings
+    ) -> tuple[pa.Array, Any, dict[str, Verdicts]]:
+        found = lexicon.scan(lexicon.chain.prepare(packed))
+        verdicts = {
+            n: each.verdicts(texts, lexicon.words, found) for n, each in self.finders.items()
+        }
+        return *count_stems(lexicon, found), verdicts
+
     def _evidence(self, verdicts: Verdicts, start: int) -> Counts:
         stems, has = self._lexicons.run(_stems, verdicts.evidence)
         rows = np.flatnonzero(self._kept[verdicts.rows + start])
-        last = len(self.finders["about"].judge.names) * self._labels
+        last = len(self.finders["about"].names) * self._labels
         columns = (verdicts.things * self._labels + verdicts.codes)[rows]
         return Counts(stems, has.T @ _flags(rows, columns, (len(verdicts.rows), last + 1)))
 
@@ -103,14 +94,14 @@ class Census:
         return counted.size
 
     def _grouped(self, finder: str) -> list[Group]:
-        (judge, towards), groups = self.finders[finder], []
+        groups = []
         places, things, codes = np.hstack(self._found[finder])
-        for thing, name in enumerate(judge.names):
+        for thing, name in enumerate(self.finders[finder].names):
             own = np.flatnonzero(things == thing)
             flags = self._ledger.flags[places[own]]
-            if towards:
+            if self.finders[finder].towards:
                 flags = _flags(np.arange(len(own)), codes[own], flags.shape)
-            groups.append(Group(str(name), places[own], flags))
+            groups.append(Group(name, places[own], flags))
         return groups
 
 

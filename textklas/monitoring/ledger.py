@@ -58,6 +58,8 @@ class Ledger:
             self.facts = {n: np.concatenate([p.facts[n] for p in parts]) for n in parts[0].facts}
             self.groupings = {n: Grouping.of([p.names[n] for p in parts]) for n in self._namers}
             self.times = self.facts["time"]
+            parts.clear()
+            pa.default_memory_pool().release_unused()
 
     def group(self, wanted: np.ndarray, name: str = "") -> Group:
         places = np.flatnonzero(wanted)

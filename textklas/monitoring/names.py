@@ -52,7 +52,7 @@ def find_entities(texts: pa.Array, known: list[str]) -> dict[str, Entity]:
         for spelling, posts in zip(spellings, seen, strict=True)
         if tagged[spelling.lower()] >= _MOSTLY_A_NAME * posts
     }
-    others = {str(name).lower() for name in known}
+    others = {name.lower() for name in known}
     chosen, taken = {}, Counter[str]()
     for kind, own in merged.values():
         own = [each for each in own if each in sound]

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from textklas.monitoring.breakdowns import BY, PORTAL
-from textklas.monitoring.counting import Census, Finder
+from textklas.monitoring.counting import Census
 from textklas.monitoring.dates import NO_DATE
 from textklas.monitoring.exhibits import Draw, Exhibits, iso
+from textklas.monitoring.finders import Finder
 from textklas.monitoring.groups import Group
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.names import Entity

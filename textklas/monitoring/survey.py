@@ -9,8 +9,8 @@ from textklas.data.source import Source
 from textklas.errors import ConfigError, DataError
 from textklas.model.model import Model, as_model
 from textklas.monitoring.breakdowns import breakdowns
-from textklas.monitoring.counting import Finder, any_finder
 from textklas.monitoring.exhibits import SAMPLE_CHARACTERS, Draw
+from textklas.monitoring.finders import Finder, any_finder
 from textklas.monitoring.labelling import by_file, by_model
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.names import find_entities
@@ -48,16 +48,14 @@ def monitor(
     log.info("%s: %s.", feed.table.name, "; ".join(notes))
     labelling = by_file(table, columns.label, data.label_map) if columns.label else by_model(model)
     judging, finders = None if columns.label else model, {}
-    if (things := options.about) is not None:
-        finders["about"] = (
-            Finder(model.judge(things), True) if judging else any_finder(None, things)
-        )
+    if options.about is not None:
+        finders["about"] = Finder(judging, options.about)
     with tempfile.TemporaryFile() as disk:
         ledger = Ledger(feed, labelling, breakdowns(feed), disk)
         _check(feed, ledger.size)
         scope = Scope(ledger, feed, model.chain)
         draw = Draw(scope.kept, options.seed)
-        watched = finders["about"].judge.names if finders else []
+        watched = finders["about"].names if finders else []
         if entities := find_entities(ledger.fetch(draw.sample, SAMPLE_CHARACTERS)[0], watched):
             spellings = {name: entity.spellings for name, entity in entities.items()}
             finders["entity"] = any_finder(judging, spellings)

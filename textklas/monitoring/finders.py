@@ -1,0 +1,49 @@
+"""Finding things in posts, and judging only the posts that may name one."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textklas.errors import ConfigError
+from textklas.model.about import Things, Verdicts
+from textklas.model.model import Model, load
+from textklas.monitoring.arrays import integers
+from textklas.tables.arrays import numbers
+from textklas.text.matching import Matcher
+from textklas.text.scanner import Ragged
+from textklas.text.words import Words
+from textklas.wordlists import read_word_groups
+
+
+class Finder:
+    """With no model it gives no labels `towards` the things, and a post's own labels count."""
+
+    def __init__(self, model: Model | None, things: Things) -> None:
+        groups = read_word_groups(things) if isinstance(things, str | Path) else things
+        self._judge, self.towards = (model or load("sentimen")).judge(groups), bool(model)
+        self.names = list(map(str, self._judge.names))
+        if model:
+            self._matcher = Matcher(model.chain, {n: groups[n] or [str(n)] for n in groups})
+            words = {max(re.split(r"[\s@#-]", each), key=len) for each in self._matcher.phrases}
+            self._in_handle = rf"[@#]\S*(?:{'|'.join(map(re.escape, sorted(words)))})"
+
+    def verdicts(self, texts: pa.Array, words: Words, found: Ragged) -> Verdicts:
+        """`found` is the model's scan of `texts`, which may lack their handles and hashtags."""
+        rows = np.arange(len(texts))
+        if self.towards:
+            handles = pc.match_substring_regex(texts, self._in_handle, ignore_case=True)
+            named = self._matcher.find(words, found).texts
+            rows = np.union1d(named, integers(pc.indices_nonzero(handles)).astype(int))
+        verdicts = self._judge.verdicts(texts.take(numbers(rows)), 1)
+        return verdicts._replace(rows=rows[verdicts.rows])
+
+
+def any_finder(model: Model | None, things: Things) -> Finder:
+    """Judge by `model` if it can."""
+    with suppress(ConfigError):
+        return Finder(model, things)
+    return Finder(None, things)

@@ -39,6 +39,22 @@ def test_typing_shows_the_label_and_its_words_in_both_languages(visit):
     expect(page.locator("#result")).to_be_hidden()
 
 
+def test_a_typed_text_shows_the_label_towards_each_name(visit):
+    page = visit(model=textklas.load("sentimen"))
+    page.fill("#text", "😡 Layanan Telkomsel bagus banget, tapi Indosat lemot dan mengecewakan")
+    names = page.locator("#names .name")
+    expect(names).to_have_text(["Telkomsel ORG positif", "Indosat ORG negatif"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.fill("#text", "bagus banget")
+    expect(page.locator("#named")).to_be_hidden()
+
+
+def test_names_are_marked_though_the_model_cannot_judge_towards_them(visit):
+    page = visit(model=textklas.TextClassifier("knn", k=1).fit(["tiba", "y"], ["a", "b"]).model_)
+    page.fill("#text", "Pak Joko Widodo tiba di Medan")
+    expect(page.locator("#names .name")).to_have_text(["Joko Widodo PER", "Medan LOC"])
+
+
 def test_markup_in_texts_and_labels_stays_text(visit):
     markup = "<img/src=x/onerror=alert(1)>"
     page = visit(model=textklas.TextClassifier("nb").fit(["x", "y"], [markup, "b"]).model_)

@@ -21,6 +21,7 @@ from textklas.serve.answers import MonitorUpload, TagUpload
 from textklas.serve.bodies import Batch, Results, Single, check_size, described
 from textklas.serve.guard import Guard
 from textklas.serve.limits import Limits
+from textklas.serve.named import named_in
 from textklas.serve.uploads import Uploads
 from textklas.tasks.spans import SPANS
 
@@ -87,8 +88,9 @@ def _api(model: AnyModel, limits: Limits) -> APIRouter:
         results = [{"predicted": label, "confidence": sure} for label, sure in pairs]
         return bodies.json_response({"results": results})
 
-    def explained(text: str) -> Response:
-        return bodies.json_response(as_model(model).explain(text).to_dict())
+    def explained(text: str, entities: bool) -> Response:
+        named = {"entities": named_in(as_model(model), text)} if entities else {}
+        return bodies.json_response(as_model(model).explain(text).to_dict() | named)
 
     @api.post("/predict", response_model=Results, openapi_extra=described(Batch))
     async def predict(request: Request) -> Response:
@@ -101,12 +103,12 @@ def _api(model: AnyModel, limits: Limits) -> APIRouter:
             return await run_in_threadpool(tag, texts)
 
     @api.post("/explain", openapi_extra=described(Single))
-    async def explain(request: Request) -> Response:
-        """Say why one text gets its label."""
+    async def explain(request: Request, entities: bool = False) -> Response:
+        """Say why one text gets its label. `entities` adds the label towards each name in it."""
         text = (await bodies.read_json(request, Single, limits)).text
         check_size(len(text), limits.explain_characters, "characters")
         async with cores:
-            return await run_in_threadpool(explained, text)
+            return await run_in_threadpool(explained, text, entities)
 
     @api.post("/tag", response_class=FileResponse, openapi_extra=described(None))
     async def tag_file(request: Request, upload: Annotated[TagUpload, Query()]) -> Response:

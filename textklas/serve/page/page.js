@@ -18,30 +18,33 @@ const explain = () => reporting($("text-status"), async () => {
   if (!typed.trim()) return void ($("result").hidden = true);
   const text = typed.replace(/\p{Surrogate}/gu, "\ufffd");
   const marks = server.model?.task === "spans";
-  const [path, body] = marks ? ["predict", { texts: [text] }] : ["explain", { text }];
+  const [path, body] = marks ? ["predict", { texts: [text] }] : ["explain?entities=true", { text }];
   const answer = await ask(path, JSON.stringify(body)).catch((error) => {
     $("result").hidden = true;
     throw error;
   });
   const explanation = await answer.json();
   if (typed !== $("text").value) return; // A newer answer is on its way.
-  if (marks) return mark([...text], explanation.results[0].entities);
+  if (marks) return mark($("words"), [...text], explanation.results[0].entities);
+  mark($("names"), [...text], explanation.entities);
+  $("named").hidden = !explanation.entities.length;
   $("result").hidden = explanation.predicted === null;
   if (explanation.predicted === null) say($("text-status"), "noTokens");
   else show(explanation);
 });
 
 // Places count characters, as an array of a text does and a JavaScript string does not.
-function mark(characters, entities) {
+function mark(element, characters, entities) {
   let at = 0;
-  const pieces = entities.flatMap(({ start, end, text, type, confidence }) => {
+  const pieces = entities.flatMap(({ start, end, text, type, confidence, predicted }) => {
     const before = characters.slice(at, start).join("");
     at = end;
-    const name = Object.assign(span(text, "for"), { title: percent(confidence) });
+    const name = Object.assign(span(text, "name"), { title: percent(confidence) });
     name.append(span(` ${type}`, "quiet"));
+    if (predicted != null) name.append(" ", span(predicted, "towards"));
     return [before, name];
   });
-  $("words").replaceChildren(...pieces, characters.slice(at).join(""));
+  element.replaceChildren(...pieces, characters.slice(at).join(""));
   $("result").hidden = false;
 }
 

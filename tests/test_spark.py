@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import textklas
-from textklas.errors import DataError
+from textklas.errors import ConfigError, DataError
 
 pyspark = pytest.importorskip("pyspark")
 
@@ -96,6 +96,13 @@ def test_labels_keep_their_type_and_taken_names_are_numbered(spark, labels):
     tagged = textklas.spark.tag(frame, classifier, "text")
     assert tagged.columns == ["text", "predicted", "predicted_2", "confidence_2"]
     assert [row[2:] for row in tagged.collect()] == local(classifier, texts)
+
+
+def test_a_model_of_columns_is_refused_on_the_driver(spark):
+    rows = {"likes": [1, 9]}
+    model = textklas.TextClassifier(columns=["likes"]).fit(rows, ["a", "b"])
+    with pytest.raises(ConfigError, match="reads only texts"):
+        textklas.spark.tag(spark.createDataFrame([("a",)], "text string"), model, "text")
 
 
 def test_mistakes_are_explained_on_the_driver(spark, model):

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from textklas.batch.entities import SPANS_TYPE, entity_columns, entity_names
 from textklas.batch.streaming import free_names
+from textklas.data.cells import refuse_columns
 from textklas.errors import DataError, require_extra
 from textklas.model.model import AnyModel, Model, any_model
 
@@ -33,6 +34,7 @@ def tag(dataframe: "DataFrame", model: "AnyModel | str | Path", text_column: str
             f"There is no column {text_column!r}. Choose from: {', '.join(dataframe.columns)}."
         )
     loaded = any_model(model)
+    refuse_columns(loaded.config.columns, "Spark")
     content, fields = pickle.dumps(loaded), _fields(loaded)
     names, result = list(fields), pa.struct(fields)
 

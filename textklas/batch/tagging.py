@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from textklas.batch.streaming import add_columns
 from textklas.data.attributes import inputs_of
+from textklas.data.cells import refuse_columns
 from textklas.data.dataset import MARK_COLUMN, WORD_LIST
 from textklas.errors import ConfigError
 from textklas.model.model import Model, Tags
@@ -93,6 +94,7 @@ def preprocess_table(
 
 def least_sure(model: Model, table: InputTable, columns: Columns, count: int) -> pa.RecordBatch:
     """Return the `count` distinct texts with the lowest confidence, and an empty `label` column."""
+    refuse_columns(model.config.columns, "--least-sure")
     if model.task.columns:
         raise ConfigError("--least-sure does not suit a model with a label a column. Leave it out.")
     texts = strings([])

@@ -46,6 +46,7 @@ def distill(
     from dataclasses import replace
 
     from textklas.config import read_settings
+    from textklas.data.cells import refuse_columns
     from textklas.data.dataset import load_dataset
     from textklas.training.distil import distil
 
@@ -53,11 +54,13 @@ def distill(
         reading.refuse("without --labelled or --test", "label_column", "label_map")
     check_model_output([teacher, *data, *filter(None, [labelled, test])], output)
     settings, loaded = read_settings(config), label_model(teacher)
+    refuse_columns(loaded.config.columns, "distill")
     source = reading.source(data, loaded)
     table, columns = source.open("ignored")
     texts = columns.texts(table.read()).to_pylist()
     # The raw file's text column is only a hint for the labelled files, which often differ.
-    other = replace(source, text_column=(), usual_text=columns.text)
+    labels = source.label_column or list(loaded.task.columns)
+    other = replace(source, text_column=(), label_column=labels, usual_text=columns.text)
     given = {"labelled": labelled, "test": test}
     parts = {
         name: load_dataset(other.of(path), loaded.classes_.tolist()).examples
@@ -67,6 +70,7 @@ def distill(
     student, result = distil(
         loaded, texts, settings, min_confidence=min_confidence, seed=seed, **parts
     )
+    student.info["text_columns"] = columns.text
     student.save(output)
     if as_json:
         show_json({"model": str(output), **result})

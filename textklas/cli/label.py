@@ -64,7 +64,7 @@ def label(
     from textklas.serve.labelling import create_labelling_app, listen_for_labels, run_labelling
     from textklas.serve.server import check_access
     from textklas.training.keywords import checked_keywords
-    from textklas.training.starting import match_labels
+    from textklas.training.starting import check_start, match_labels
     from textklas.wordlists import read_word_groups
 
     if output.suffix.lower() != ".csv":
@@ -78,13 +78,15 @@ def label(
     words = checked_keywords(read_word_groups(keywords)) if keywords else {}
     names = [*words, *names]
     if model:
+        check_start(model)
         match_labels(names, model.classes_.tolist())
         names = names or list(map(str, model.classes_))
     texts, given, used = read_unlabelled(reading.source(data, model))
     questions = Questions(texts, sample)
     del texts  # The questions have a copy, and the page may stay open for hours.
-    # Windows' quotes suit every shell.
-    train = list2cmdline(["textklas", "train", str(output), *(["--from", start] if start else [])])
+    # A model that does not fold can only suggest labels.
+    origin = ["--from", start] if start and model and model.scorer.folded else []
+    train = list2cmdline(["textklas", "train", str(output), *origin])  # Suits every shell.
     with listen_for_labels(host, port) as listener:
         desk = Desk(questions, output, names or used)
         if not sample:

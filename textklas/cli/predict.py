@@ -78,6 +78,10 @@ def predict(
         given = text or reading.source(data or ["-"], loaded)
         predict_spans(loaded, given, output, output_separator, min_confidence, as_json)
         return
+    if text:
+        from textklas.data.cells import refuse_columns
+
+        refuse_columns(loaded.config.columns, "--text")
     judge = loaded.judge(about) if about is not None else None
     if text and not output and not (judge and as_json):
         show_tags(loaded, text, min_confidence, probabilities, as_json)

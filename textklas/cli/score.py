@@ -22,6 +22,7 @@ from textklas.cli.options import (
     Tune,
     grouped_options,
     load_with_columns,
+    refuse_unused,
 )
 
 
@@ -102,6 +103,8 @@ def compare(
     dataset, settings, giveaways = load_with_columns(
         reading.source(data), settings, column, all_columns
     )
+    if not dataset.text_columns:
+        refuse_unused("without a text", ablate=ablate)
     rows = comparing.compare(
         dataset.examples,
         settings,

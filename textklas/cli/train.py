@@ -123,17 +123,19 @@ def train(
         train_on_word_scores(word_scores, settings, output, text or [], as_json)
         return
     source = reading.source(data)
+    if not reading.label_column and any(map(holds_spans, data)):
+        unused = {"from": start, "folds": folds, "classifier": classifier, "embeddings": embeddings}
+        refuse_unused(
+            FOR_ENTITIES, keywords=keywords, tune=tune is not None, **of_columns, **unused
+        )
+        files = {"train": data, "valid": [valid] if valid else [], "test": [test] if test else []}
+        how = {"settings": settings, "split": split, "seed": seed, "refit": refit}
+        train_on_spans(files, reading, output, text or [], as_json, options, **how)
+        return
     if keywords:
         unused = {"from": start, "split": split, "valid": valid, "folds": folds, "refit": refit}
         refuse_unused("with --keywords", report=bool(options), **of_columns, **unused)
         train_on_keywords(source, keywords, settings, test, seed, output, text or [], as_json)
-        return
-    if not reading.label_column and any(map(holds_spans, data)):
-        unused = {"from": start, "folds": folds, "classifier": classifier, "embeddings": embeddings}
-        refuse_unused(FOR_ENTITIES, tune=tune is not None, **of_columns, **unused)
-        files = {"train": data, "valid": [valid] if valid else [], "test": [test] if test else []}
-        how = {"settings": settings, "split": split, "seed": seed, "refit": refit}
-        train_on_spans(files, reading, output, text or [], as_json, options, **how)
         return
     earlier = label_model(start) if start else None
     dataset, settings, giveaways = load_with_columns(source, settings, column, all_columns)

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from textklas.errors import DataError
+from textklas.errors import ConfigError, DataError
 from textklas.labels import class_names, label_key
 from textklas.text.texts import Texts
 
@@ -121,6 +121,16 @@ def table_settings(columns: Sequence[str], has_text: bool) -> dict[str, Any]:
     return {"columns": tuple(columns), **({} if has_text else _NO_TEXT)} if columns else {}
 
 
+def refuse_columns(columns: Sequence[str], use: str) -> None:
+    """Stop if a model reads these `columns`, since `use` has only texts to give it."""
+    if columns:
+        raise ConfigError(
+            f"{use} needs a model that reads only texts, but this one reads the columns "
+            f"{', '.join(map(repr, columns))}. Give it a file with `textklas predict`, or train "
+            "one without columns."
+        )
+
+
 def one_row(row: Any) -> Any:
     """Make a table of a dict or a Series of cells."""
     is_cells = hasattr(row, "items") and not hasattr(row, "columns")
@@ -145,7 +155,7 @@ def as_rows(table: Any, columns: Sequence[str], text_columns: Sequence[str]) -> 
         lacking = f"{wanted[found.index(None)]!r} is missing" if names else "got only texts"
         raise DataError(
             f"This model reads a table with the columns {', '.join(map(repr, wanted))}, "
-            f"but {lacking}. Give it a DataFrame, or a file for plain `predict` or `evaluate`."
+            f"but {lacking}. Give it a DataFrame with those."
         )
     lists = [table[name] for name in found]
     lists = [each.to_pylist() if hasattr(each, "to_pylist") else list(each) for each in lists]

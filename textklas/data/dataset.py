@@ -39,45 +39,52 @@ class Dataset:
     by_word_list: bool = False
 
 
-class _File(NamedTuple):
+class LabelledFile(NamedTuple):
+    """A file, its labelled rows, and their `cells` if it has columns to learn from."""
+
     table: InputTable
     columns: Columns
     labelled: Labelled
+    cells: np.ndarray | None = None
 
 
 def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     """Read each file with its own columns. A label takes its spelling from `classes` if there."""
-    paths, known = expand_paths(source.paths), list(classes)
-    files: list[_File] = []
-    cells: list[np.ndarray] = []
-    for path in paths:
+    files: list[LabelledFile] = []
+    for path in expand_paths(source.paths):
         # A later file, such as a filled-in list of doubtful rows, may name its columns otherwise.
         table, columns = replace(source.of(path), lenient=bool(files)).open("required")
+        cells = None
         if columns.attributes:
             source = source.reading(columns.text, columns.attributes)
-            cells.append(inputs_of(columns, table.read()).cells)
-        files.append(
-            _File(table, columns, read_labelled(table, columns, label_map=source.label_map))
-        )
-        _check_same_task(files[0], files[-1])
+            cells = inputs_of(columns, table.read()).cells
+        labelled = read_labelled(table, columns, label_map=source.label_map)
+        files.append(LabelledFile(table, columns, labelled, cells))
     source.check_used([file.table for file in files])
+    dataset = dataset_of(files, classes)
+    if any(skipped := (dataset.skipped_no_text, dataset.skipped_no_label)):
+        log.info("Skipped {:,} rows with no text and {:,} with no label.".format(*skipped))
+    return dataset
+
+
+def dataset_of(files: list[LabelledFile], classes: Sequence[Any]) -> Dataset:
+    """Join the labelled rows of files that were read, once it is clear that they are one task."""
+    for file in files[1:]:
+        _check_same_task(files[0], file)
     _check_slips(files, is_new_task=not classes)
     parts: list[Examples] = []
-    for at, (_, _, labelled) in enumerate(files):
+    known = list(classes)
+    for *_, labelled, cells in files:
         examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
         if labelled.label_columns:
             examples = examples.by_column(labelled.label_columns)
-        examples = replace(examples, cells=cells[at][labelled.rows]) if cells else examples
+        examples = examples if cells is None else replace(examples, cells=cells[labelled.rows])
         parts.append(examples.respelled(known))
         known += parts[-1].classes
     no_text = sum(file.labelled.skipped_no_text for file in files)
     no_label = sum(file.labelled.skipped_no_label for file in files)
-    if no_text or no_label:
-        log.info(
-            "Skipped %s rows with no text and %s with no label.", f"{no_text:,}", f"{no_label:,}"
-        )
     name = ", ".join(file.table.name for file in files)
-    picked = [why for *_, part in files for why in part.picked or [""] * len(part.labels)]
+    picked = [why for *_, part, _ in files for why in part.picked or [""] * len(part.labels)]
     random = np.array([why == "random" for why in picked], bool)
     text, attributes = files[0].columns.text, files[0].columns.attributes
     if by_list := any(map(_is_by_word_list, files)):
@@ -85,7 +92,7 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
     return Dataset(join_examples(parts), name, text, no_text, no_label, random, attributes, by_list)
 
 
-def _is_by_word_list(file: _File) -> bool:
+def _is_by_word_list(file: LabelledFile) -> bool:
     """The labels may be in a renamed or copied column, or be a person's beside the list's."""
     rows, names = file.table.sample, file.table.columns
     marks = [name for name in names if name.startswith(MARK_COLUMN)]
@@ -96,7 +103,7 @@ def _is_by_word_list(file: _File) -> bool:
     return any(name not in names or text_of(rows, name).equals(labels) for name in given)
 
 
-def _check_same_task(first: _File, later: _File) -> None:
+def _check_same_task(first: LabelledFile, later: LabelledFile) -> None:
     """Stars in one file and sentiments in another must not become one set of classes."""
     pair = (first, later)
     one, other = ({*map(label_key, file.labelled.label_names)} for file in pair)
@@ -110,7 +117,7 @@ def _check_same_task(first: _File, later: _File) -> None:
         )
 
 
-def _check_slips(files: list[_File], is_new_task: bool) -> None:
+def _check_slips(files: list[LabelledFile], is_new_task: bool) -> None:
     """A stray `positif, negatif` must not turn the whole task into another one."""
     if any(len(file.columns.label) > 1 or file.labelled.picked for file in files):
         return

@@ -1,20 +1,29 @@
 """Texts of which only some, or none, have labels."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from textklas.data.dataset import LabelledFile, dataset_of
 from textklas.data.examples import Examples
-from textklas.data.source import Source, log
+from textklas.data.source import Source, has_columns, log
+from textklas.errors import DataError
 from textklas.labels import label_key
-from textklas.tables import read_labelled
+from textklas.tables import expand_paths, read_labelled
 from textklas.text.texts import as_texts
 
 
 class PartlyLabelled(NamedTuple):
-    """All the `texts`, and those of them that have a label, if any does."""
+    """All the `texts`, and those of them that have a label, if any does.
+
+    `random` marks the labelled rows that the labelling page picked at random.
+    """
 
     texts: list[str]
     labelled: Examples | None
+    random: np.ndarray | None = None
 
     @classmethod
     def of(cls, texts: Any, labels: Any = None) -> "PartlyLabelled":
@@ -36,21 +45,31 @@ class PartlyLabelled(NamedTuple):
 def load_partly_labelled(
     source: Source, classes: Collection[Any]
 ) -> tuple[PartlyLabelled, Sequence[str]]:
-    """Also return the text columns. Labels that were only guessed at must be some of `classes`."""
-    table, columns = source.open("optional")
-    texts, examples = columns.texts(table.read()).to_pylist(), None
-    if columns.label:
-        found = read_labelled(table, columns, label_map=source.label_map)
-        is_meant = source.label_column or {*map(label_key, classes)} & {
-            *map(label_key, found.label_names)
-        }
-        if found.labels and is_meant:
-            examples = Examples.of(found.texts, found.labels, found.label_names).respelled(
-                list(classes)
-            )
-        elif found.labels:
-            log.info(
-                "The labels in %r are not the keywords' classes, and are not used.",
-                columns.label[0],
-            )
-    return PartlyLabelled(texts, examples), columns.text
+    """Read each file with its own columns, and also return the first one's text columns.
+
+    Labels that were only guessed at must be some of `classes`.
+    """
+    texts: list[str] = []
+    tables, files, first = [], [], list[str]()
+    for path in expand_paths(source.paths):
+        own = replace(source.of(path), lenient=bool(first), usual_text=first, label_map=None)
+        table, columns = own.open("optional")
+        tables.append(table)
+        first = first or columns.text
+        texts += columns.texts(table.read()).to_pylist()
+        found = columns.label and read_labelled(table, columns, label_map=source.label_map)
+        if not (found and found.labels):
+            continue
+        is_named = source.label_column and has_columns(table, source.label_column)
+        if is_named or {*map(label_key, classes)} & {*map(label_key, found.label_names)}:
+            files.append(LabelledFile(table, columns, found))
+        else:
+            name = columns.label[0]
+            log.info("The labels in %r are not the keywords' classes, and are not used.", name)
+    source.check_used(tables)
+    if files:
+        dataset = dataset_of(files, list(classes))
+        return PartlyLabelled(texts, dataset.examples, dataset.random), first
+    if source.label_map:
+        raise DataError("--label-map gives no row one of the keywords' classes. Leave it out.")
+    return PartlyLabelled(texts, None), first

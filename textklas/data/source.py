@@ -89,7 +89,7 @@ class Source:
         )
         self.check_used([table])
         text, label = (
-            names if not self.lenient or _has(table, names) else ()
+            names if not self.lenient or has_columns(table, names) else ()
             for names in (self.text_column, () if labels == "ignored" else self.label_column)
         )
         if self.attributes is not None and not self.attributes:
@@ -121,7 +121,7 @@ class Source:
                 )
 
 
-def _has(table: InputTable, names: Sequence[str]) -> bool:
+def has_columns(table: InputTable, names: Sequence[str]) -> bool:
     try:
         resolve_names(table, names, "")
     except DataError:

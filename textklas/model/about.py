@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from textklas.compiled.jit import inner, kernel
 from textklas.compiled.strings import Strings, copy_bytes, pack
+from textklas.data.cells import refuse_columns
 from textklas.errors import ConfigError
 from textklas.features.folding import TokenScorer, inverse_root
 from textklas.model import clauses
@@ -59,6 +60,7 @@ class Judge:
 
     def __init__(self, contents: Contents, scorer: Scorer, things: Things) -> None:
         self._task, config = contents.classifier.task, contents.chain.config
+        refuse_columns(config.columns, "The label towards a thing")
         if not self._task.exclusive:
             raise ConfigError(
                 f"The label towards a thing needs a model with one label a text, but this one has "

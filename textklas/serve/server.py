@@ -10,6 +10,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
+from textklas.data.cells import refuse_columns
 from textklas.errors import ConfigError
 from textklas.model.model import Model, load
 from textklas.serve.app import create_app
@@ -23,6 +24,7 @@ def run(source: str | Path, *, host: str, port: int, token: str | None) -> None:
     """Serve a model until the process is interrupted."""
     check_access(host, token)
     model = load(source)
+    refuse_columns(model.config.columns, "The server")
     # This loads its kernels now, not while the first visitor waits.
     model.explain("uji") if isinstance(model, Model) else model.predict(["uji"])
     app = create_app(model, token)

@@ -27,7 +27,7 @@ from textklas.training.memberships import describe, memberships
 from textklas.training.splits import positions
 
 MOST_TEXTS = 100_000  # More distinct texts teach no more, so a sample is taken.
-_FEWEST_TO_SCORE, _HALF_THE_SAY = 60, 10
+_FEWEST_SCORED, _HALF_THE_SAY = 20, 10
 _DOUBT = 0.35  # The memberships are sharpened for learning, and would make a confidence too high.
 _TOPIC_WORDS: Settings = {
     "word_ngrams": 1,
@@ -98,11 +98,15 @@ def train_keywords(
 
     No scored text, nor any repeat of one, is learned from.
     """
-    texts, labelled = data
+    texts, labelled, random = data
     chain = Chain(resolve_config(settings))
-    if not test and labelled and len(labelled) >= _FEWEST_TO_SCORE:
-        places = positions(repeat_groups(chain, labelled.texts), labelled.targets, seed)
-        test = labelled.take(np.flatnonzero(places >= 2 / 3))
+    if not test and labelled:
+        # Rows that a model chose for labelling are the hard ones, and would give too low a score.
+        is_marked = random is not None and random.any()
+        fair = labelled.take(np.flatnonzero(np.asarray(random))) if is_marked else labelled
+        if min(len(labelled) / 3, len(fair)) >= _FEWEST_SCORED:
+            places = positions(repeat_groups(chain, fair.texts), fair.targets, seed)
+            test = fair.take(np.flatnonzero(places >= 1 - len(labelled) / len(fair) / 3))
     if test:
         texts = [texts[row] for row in rows_unlike(chain, texts, test.texts)]
         labelled = labelled and labelled.take(rows_unlike(chain, labelled.texts, test.texts))

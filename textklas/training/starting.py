@@ -5,6 +5,7 @@ from typing import Any
 
 from textklas.classifiers.base import Hyperplanes
 from textklas.config import Settings
+from textklas.data.cells import refuse_columns
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
 from textklas.features.start import Start
@@ -44,8 +45,16 @@ def inherited_settings(start: Model) -> Settings:
     return {key: getattr(start.config, key) for key in _INHERITED}
 
 
+def check_start(start: Model) -> None:
+    """Refuse a model whose answers nothing can begin from, even as suggestions."""
+    refuse_columns(start.config.columns, "Starting from a model")
+    if start.task.columns:
+        raise ConfigError("Cannot start from a model with a label a column. Leave that model out.")
+
+
 def start_parts(start: Model, examples: Examples) -> Parts:
     """Return the block whose columns are `start`'s logits for the classes of `examples`."""
+    check_start(start)
     classifier = start.contents.classifier
     if not (start.scorer.folded and isinstance(classifier, Hyperplanes)):
         raise ConfigError(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError, DataError
+from textklas.labels import label_key
 from textklas.tables import names, open_table
 from textklas.tables.arrays import filled
 from textklas.tables.columns import text_of
@@ -106,16 +107,16 @@ def _scored_entries(path: Path) -> dict[str, float | None]:
     found = {
         at: _SCORED.fullmatch(line) or _SCORE_FIRST.fullmatch(line) for at, line in lines.items()
     }
-    is_bare = not any(found.values())
+    is_bare, has_header = not any(found.values()), False
     entries: dict[str, float | None] = {}
     for at, line in lines.items():
         if match := found[at]:
             entries[match["entry"]] = float(match["score"].replace(",", "."))
         elif not entries and not _SCORE_HEADER.isdisjoint(names.words(line)):
-            continue
+            has_header |= "\t" in line
         elif is_bare and "\t" not in line:
             entries[line] = None
-        elif entries or "\t" in line:  # One cell above the entries is a title.
+        elif entries or has_header or "\t" in line:  # One cell above it all is a title.
             raise ConfigError(f"{path}, line {at}: write a word or phrase, then its score.")
     if not entries:
         raise ConfigError(f"{path} has no words. Write each line as in `bagus,4`.")
@@ -128,9 +129,8 @@ def read_word_groups(path: str | Path) -> dict[str, list[str]]:
     A table has the name, then its words: parted by commas, in more columns, or in more rows.
     """
     with _opened(Path(path)) as content:
-        text = content.data.decode() if isinstance(content, Lines) else ""
-    text = "\n".join("" if line.startswith("```") else line for line in text.splitlines())
-    first = re.sub(r"(?m)^\s*(#.*|\[.*\]|sep=.)$", "", text).lstrip()
+        text = "\n".join(_lines(content)) if isinstance(content, Lines) else ""
+    first = re.sub(r"(?m)^\s*(#.*|\[.*\])$", "", text).lstrip()
     if _ASSIGNMENT.match(first) or re.search(r"=\s*\[", first):
         groups = _toml_groups(text, path)
     else:
@@ -166,7 +166,7 @@ def _toml_groups(text: str, path: str | Path) -> dict[str, list[str]]:
 
 
 def _table(text: str) -> Rows:
-    text = re.sub(r"(?m)^(# .*|sep=.)$", "", text)
+    text = re.sub(r"(?m)^# .*$", "", text)
     marks = re.findall(r"(?m)^[^\t;|,:\n]*([\t;|,:])", re.sub(r'"[^"]*"', "", text))
     separator = max(marks, key=marks[:50].count, default=",")
     lines = (line[:100_000] for line in io.StringIO(text))
@@ -188,7 +188,7 @@ def _table_groups(rows: Rows, path: str | Path) -> dict[str, list[str]]:
             words_at |= {at for at in range(worded[0], len(row)) if not row[at].strip()}
             break
     groups: dict[str, list[str]] = {}
-    name = ""
+    name, spellings = "", dict[str, str]()
     for number, row in enumerate(rows[start:], start + 1):
         if not "".join(row).strip():
             continue
@@ -198,6 +198,7 @@ def _table_groups(rows: Rows, path: str | Path) -> dict[str, list[str]]:
                 f"{path}, line {number}: this is not a name and its words. {_EXAMPLE}"
             )
         cells = [cell for at, cell in enumerate(row) if (at in words_at if words_at else at)]
+        name = spellings.setdefault(label_key(name), name)
         groups.setdefault(name, []).extend(re.split(r"[,;|\n]", ",".join(cells)))
     return groups
 
@@ -241,8 +242,13 @@ def _read_rows(path: Path) -> Rows:
             return block
         if block.data.lstrip()[:1] in (b"{", b"["):
             return _entries(_literal(block, str(path)))
-    lines = [line.partition("#")[0].strip() for line in block.data.decode().splitlines()]
+    lines = [line.partition("#")[0].strip() for line in _lines(block)]
     return [_cells(line) if line.translate(_MARKS).strip() else [] for line in lines]
+
+
+def _lines(block: Lines) -> list[str]:
+    """Blank what Markdown and Excel put around a table, so that each line keeps its number."""
+    return [re.sub(r"^(```.*|sep=.)$", "", line) for line in block.data.decode().splitlines()]
 
 
 def _cells(line: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Each kind of model in the commands that were not made for it."""
 
+import pandas as pd
 import pytest
 
 import textklas
@@ -94,3 +95,36 @@ def test_keywords_warn_of_labels_from_a_word_list(files, topics, write_csv, comm
     marks = ["word list"] * 150
     write_csv("tagged.csv", text=topics.texts, label=topics.labels, predicted_by=marks)
     assert "only agreement" in command("train", "tagged.csv", "--keywords", "words.toml").err
+
+
+def test_compare_includes_the_classifier_that_train_takes(files, command):
+    line = "compare rows.csv --label-column topik --label-column nada --folds 2 --no-tune --json"
+    assert "aspects" in {row["classifier"] for row in command(*line.split()).json()["results"]}
+
+
+def test_a_label_a_column_learns_from_columns_by_default(files, command):
+    line = "train rows.csv --label-column topik --label-column nada --column likes --no-tune --json"
+    result = command(*line.split()).json()
+    assert (result["classifier"], *result["test"]["columns"]) == ("linear", "topik", "nada")
+
+
+def test_keywords_take_a_table_of_one_column_as_labels(topics):
+    estimator = textklas.TextClassifier(keywords={"ekonomi": ["saham"], "kuliner": ["soto"]})
+    labels = pd.DataFrame({"label": topics.labels[:9] + [None] * 141})
+    assert "olahraga" in estimator.fit(topics.texts, labels).classes_
+    with pytest.raises(textklas.TextklasError, match="one label a text"):
+        estimator.fit(topics.texts, pd.DataFrame({"a": topics.labels, "b": topics.labels}))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "labels", "message"),
+    [
+        (lambda: textklas.Vectorizer(k=3), None, "no use for `k`"),
+        (lambda: textklas.Vectorizer({"selection": "chi2"}), None, "no use for `selection`"),
+        (lambda: textklas.EntityTagger(), None, "a list for each text"),
+        (lambda: textklas.TreeClassifier(), [["a", "b"], ["a"]], "one label a row"),
+    ],
+)
+def test_an_estimator_refuses_what_it_would_not_use(estimator, labels, message):
+    with pytest.raises(textklas.TextklasError, match=message):
+        estimator().fit(pd.DataFrame({"text": ["nasi soto", "bola liga"]}), labels)

@@ -110,3 +110,8 @@ def test_a_malformed_file_is_refused_with_its_line(tmp_path, content, line):
     (path := tmp_path / "things.toml").write_text(content)
     with pytest.raises(ConfigError, match=f"line {line}:"):
         read_word_groups(path)
+
+
+def test_the_spellings_of_a_name_in_a_table_are_one_group(tmp_path):
+    (path := tmp_path / "words.csv").write_text("nama,kata\nListrik,pln\nair,pdam\nLISTRIK,padam\n")
+    assert read_word_groups(path) == {"Listrik": ["pln", "padam"], "air": ["pdam"]}

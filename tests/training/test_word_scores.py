@@ -93,3 +93,15 @@ def test_a_report_on_the_lists_labels_says_what_they_are(command, posts, write_c
     renamed.to_csv("renamed.csv", index=False)
     assert "only agreement" in command("evaluate", "model.tkl", "renamed.csv").err
     assert "no use" in command("train", "--word-scores", "list.csv", "--refit").err
+
+
+@pytest.mark.parametrize("frame", ["sep=;\n{}", "```csv\n{}```\n"])
+def test_what_excel_and_markdown_put_around_a_list_is_skipped(frame, tmp_path):
+    (path := tmp_path / "kamus.csv").write_text(frame.format("kata;skor\nenak;3\nbasi;-2\n"))
+    assert read_word_scores([path]) == {"enak": 3, "basi": -2}
+
+
+def test_a_word_with_no_score_under_the_header_is_no_title(tmp_path):
+    (path := tmp_path / "kamus.csv").write_text("kata,skor\nenak,\nbasi,-2\n")
+    with pytest.raises(TextklasError, match="line 2"):
+        read_word_scores([path])

@@ -31,6 +31,9 @@ class PartlyLabelled(NamedTuple):
         strings = as_texts(texts).tolist()
         if labels is None:
             return cls(strings, None)
+        if len(getattr(labels, "shape", ())) == 2:  # A table's own items are its column names.
+            cells = np.asarray(labels, object)
+            labels = cells[:, 0] if cells.shape[1] == 1 else cells
         labels = list(labels)
         Examples.of(strings, [0] * len(labels))  # Checks that there are as many of each.
         rows = [row for row, label in enumerate(labels) if label_key(label)]

@@ -34,7 +34,7 @@ class MarkedTexts(NamedTuple):
     @classmethod
     def of(cls, texts: Iterable[str], spans: Iterable[Any]) -> Self:
         """Check the (start, end, type) spans that a program gives for each text."""
-        strings, marks = as_texts(texts).tolist(), list(spans)
+        strings, marks = as_texts(texts).tolist(), [] if spans is None else list(spans)
         if len(strings) != len(marks):
             raise DataError(
                 f"There are {len(strings):,} texts but {len(marks):,} lists of spans. "

@@ -66,6 +66,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         if not frame.size or not frame.columns.is_unique:
             raise DataError("Expected a table with rows, and columns that have different names.")
         examples = Examples.of(as_rows(frame, list(frame), ()), y).respelled()
+        if not examples.task.exclusive:
+            raise DataError("A tree gives one label a row. Fit one for each column of labels.")
         if sample_weight is not None:
             examples = examples.weighted(sample_weight)
         self.codings_ = [

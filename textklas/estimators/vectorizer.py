@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from textklas.config import ConfigSource, make_config
-from textklas.errors import DataError
+from textklas.config import FITTING_SETTINGS, ConfigSource, make_config
+from textklas.errors import ConfigError, DataError
 from textklas.estimators.settings import Configurable
 from textklas.features import BLOCKS, block_type
 from textklas.features.base import Block, joined
@@ -17,6 +17,8 @@ from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.scanned import ScannedTexts
 from textklas.text.texts import as_texts
+
+_OF_WORDS = {"features", "idf", "norm", "sublinear_tf", "min_df", "max_features", "knowledge"}
 
 
 class Vectorizer(TransformerMixin, Configurable):
@@ -37,6 +39,14 @@ class Vectorizer(TransformerMixin, Configurable):
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn the vocabulary and the document frequencies."""
         texts, config = as_texts(X), make_config(self._settings())
+        # A config may be shared with a classifier, so it may hold a classifier's settings.
+        unused = [key for key in FITTING_SETTINGS - _OF_WORDS if getattr(self, key) is not None]
+        unused += ["selection"] * (config.selection != "none") + ["columns"] * bool(config.columns)
+        if unused:
+            raise ConfigError(
+                f"A Vectorizer has no use for `{min(unused)}`. Leave it to a later step of the "
+                "pipeline, or use TextClassifier."
+            )
         if not len(texts):
             raise DataError("There are no texts to learn a vocabulary from.")
         chain = Chain(config)

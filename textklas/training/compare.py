@@ -14,7 +14,7 @@ from textklas.errors import ConfigError, DataError
 from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
 from textklas.training.evaluation import confusion, majority
-from textklas.training.fitting import choose_and_fit
+from textklas.training.fitting import choose_and_fit, usual_settings
 from textklas.training.grid import Candidate, Grid, candidates
 from textklas.training.splits import Fold, parse_split
 from textklas.training.workbench import Workbench
@@ -73,7 +73,11 @@ def compare(
     training rows. `within_noise` compares a classifier with the best one, and a row without a
     step with the same classifier with it.
     """
-    tried = candidates(settings, classifiers or (() if grid else CLASSICAL), grid or {})
+    usual = [*CLASSICAL]
+    # The classifier that `train` takes for these labels has no features to select or resample.
+    if {settings.get(key, "none") for key in ("selection", "resampling")} == {"none"}:
+        usual += filter(None, [usual_settings(examples).get("classifier")])
+    tried = candidates(settings, classifiers or (() if grid else usual), grid or {})
     configs = [resolve_config(each.settings) for each in tried]
     variants = [(at, "") for at in range(len(tried))]
     variants += [

@@ -46,12 +46,17 @@ def fit_model(
     return assemble(bench, choose_and_fit(bench, bench.config, settings, np.arange(len(examples))))
 
 
+def usual_settings(examples: Examples) -> Settings:
+    """Return the defaults for this kind of label. They are made for texts alone."""
+    return dict(examples.task.settings) if examples.cells is None else {}
+
+
 def open_workbench(
     examples: Examples, settings: Settings, seed: int, start: Model | None = None
 ) -> Workbench:
     """With `start`, every fit begins from that model's scores, and by default reads as it does."""
     if start is None:
-        return Workbench(examples, resolve_config({**examples.task.settings, **settings}), seed)
+        return Workbench(examples, resolve_config(usual_settings(examples) | settings), seed)
     config = resolve_config(inherited_settings(start) | settings)
     require_block(config.classifier, "start")
     return Workbench(examples, config, seed, {"start": start_parts(start, examples)})

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
 import textklas
@@ -193,6 +194,12 @@ def test_portals_come_from_a_column_or_from_links(command, write_csv):
         assert [(each["name"], each["posts"]) for each in portals] == [("a.test", 2), ("b.test", 1)]
 
 
+def test_a_column_of_bytes_is_passed_over_or_refused(command):
+    parquet.write_table(pa.table({"text": ["bagus"], "url": [b"\xff"]}), "p.parquet")
+    assert command("monitor", "sentimen", "p.parquet", "--json").json()["other_columns"] == {}
+    assert "holds bytes" in command("monitor", "sentimen", "p.parquet", "--json", "--by", "url").err
+
+
 def test_reactions_are_read_as_people_write_them(found):
     cells = pa.array(["12", "1.200", "1,2 rb", "3.5K", "1,234,567", "7.0", "", "-", "2 likes"])
     assert reactions(cells).tolist() == [12, 1200, 1200, 3500, 1234567, 7, 0, 0, 2]
@@ -260,6 +267,13 @@ def test_an_analyst_learns_when_why_and_who(page):
     assert page.locator("dialog li").count() == 3
     page.locator("#filters select").select_option("positif")
     assert page.locator("dialog li").count() == 0
+
+
+def test_a_name_has_its_own_view_which_leads_to_related_names(page):
+    page.locator("#table-entities td:first-child a", has_text="Joko").click()
+    assert {*page.inner_text("#opened").split(" / ")} == {"Jokowi", "Joko Widodo"}
+    page.locator("#subject").get_by_role("link", name="Surabaya").click()
+    assert page.inner_text("#opened") == "Surabaya" and "Joko" in page.inner_text("#subject")
 
 
 def test_every_link_opens_posts(page):

@@ -101,7 +101,7 @@ def author_column(table: InputTable, given: str | None, taken: list[str]) -> str
 
 def extra_columns(table: InputTable, taken: list[str], has_authors: bool) -> dict[str, str]:
     """Find the columns of `_EXTRAS` that the table has, by their usual names."""
-    free = [name for name in table.columns if name not in taken]
+    free = [name for name in table.columns if name not in taken and not is_binary(table, name)]
     found = {role: named[0] for role, s in _EXTRAS.items() if (named := _by_name(free, s.split()))}
     if "portal" in found:
         cells = _judged(table, found["portal"])
@@ -114,13 +114,17 @@ def extra_columns(table: InputTable, taken: list[str], has_authors: bool) -> dic
     return found
 
 
+def is_binary(table: InputTable, name: str) -> bool:
+    return "binary" in str(table.sample.column(name).type)
+
+
 def _by_name(columns: list[str], keys: list[str]) -> list[str]:
     return [name for key in keys for name in columns if "".join(names.words(name)) == key]
 
 
 def _cells(table: InputTable, name: str) -> pa.Array:
     column = table.sample.column(name).chunk(0)
-    return date_cells(pa.nulls(len(column)) if "binary" in str(column.type) else column)
+    return date_cells(pa.nulls(len(column)) if is_binary(table, name) else column)
 
 
 def _judged(table: InputTable, name: str) -> pa.Array:

@@ -34,6 +34,8 @@ def opening(show: Presenter) -> Section:
         top = max(things, key=lambda thing: thing["posts"])
         values = {"name": top["name"], "share": Share(top["share"]), "figures": _figures(show, top)}
         sentences.append(Phrase("opening.thing", **values))
+    if names := [entity["name"] for entity in survey["entities"][:_TOLD_WORDS]]:
+        sentences.append(Phrase("opening.names", names=names))
     return Section("opening", [*sentences, *_noise(show), *_changes(show)])
 
 

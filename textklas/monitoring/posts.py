@@ -12,7 +12,13 @@ import pyarrow.compute as pc
 from textklas.errors import ChoiceError, ConfigError, DataError
 from textklas.monitoring.arrays import integers
 from textklas.monitoring.authors import account_names
-from textklas.monitoring.columns import author_column, date_column, extra_columns, time_column
+from textklas.monitoring.columns import (
+    author_column,
+    date_column,
+    extra_columns,
+    is_binary,
+    time_column,
+)
 from textklas.monitoring.dates import NO_DATE, Dates, date_cells, with_times
 from textklas.monitoring.options import DATE_ORDERS, DateOrder, MonitorOptions
 from textklas.monitoring.zones import DAY, parse_zone
@@ -77,8 +83,10 @@ class Feed:
 
     def want(self, given: str, option: str) -> str:
         """Have a column put among the posts' `cells`, and return its own name."""
-        self._wanted += resolve_names(self.table, [given], option)
-        return self._wanted[-1]
+        self._wanted.append(name := resolve_names(self.table, [given], option)[0])
+        if is_binary(self.table, name):
+            raise DataError(f"The column {name!r} holds bytes, not text. Give {option} another.")
+        return name
 
     def nothing_passes(self) -> DataError:
         return DataError(

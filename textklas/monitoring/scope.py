@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from textklas.errors import DataError
 from textklas.monitoring.ledger import Ledger
@@ -37,6 +38,7 @@ class Scope:
         if not self.asked.any():
             raise feed.nothing_passes()
         self.repeats = repeat_groups_of_batches(chain, (b["text"] for _, b in ledger.batches()))
+        pa.default_memory_pool().release_unused()
         self.noise = find_noise(ledger, self.repeats, self.asked)
         self._allowed = ~of_accounts(ledger, options.accounts_left_out())
         earlier = find_noise(ledger, self.repeats, ~self.asked)

@@ -15,6 +15,7 @@ from textklas.monitoring.groups import Group
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.names import Entity
 from textklas.monitoring.scope import Scope
+from textklas.monitoring.tally import Counts
 from textklas.monitoring.timeline import Peak, by_period
 from textklas.monitoring.topics import Themes
 from textklas.reports.colours import largest
@@ -23,8 +24,9 @@ from textklas.text.chain import Chain
 
 Entry = dict[str, Any]
 _WORDS, _PEAK_WORDS, _NAMES, _VALUES, _FEW, _TYPICAL = 12, 8, 12, 30, 5, 3
-# How many posts the page is sure to hold of each peak, of each name and of each period.
-_OF_A_PEAK, _OF_A_NAME, _OF_A_PERIOD = 150, 12, 3
+# How many posts the page is sure to hold of each peak, label of a thing, name and period.
+_OF_A_PEAK, _OF_A_VERDICT, _OF_A_NAME, _OF_A_PERIOD = 300, 60, 12, 3
+_RAREST_WORD = 0.01  # A word in fewer of a peak's posts does not explain it.
 
 
 def net_sentiment(entry: Entry) -> float | None:
@@ -44,9 +46,9 @@ class Summary:
     ) -> None:
         self._chain, self._ledger, self._scope, self._draw = chain, ledger, scope, draw
         self._classes, self._timeline = ledger.labelling.classes, scope.timeline
-        self._periods = np.full(ledger.size, -1)
+        self._periods = np.full(ledger.size, -1, np.int32)
         if scope.timeline:
-            self._periods = scope.timeline.periods_of(ledger.times)
+            self._periods = scope.timeline.periods_of(ledger.times).astype(np.int32)
         self._peaks = scope.timeline.all_peaks() if scope.timeline else []
         self._sizes = ledger.group(scope.kept).counts()
         parts = [*map(self._posts_of, self._peaks), *(each.posts for each in scope.compared)]
@@ -139,11 +141,16 @@ class Summary:
             "days": {str(day): self._mix(counts) for day, counts in days},
         }
 
+    def _tag(self, kind: str, group: Group, towards: bool = False) -> str:
+        """Have the page hold some of a group's posts, and return the tag that finds them."""
+        self._draw.want(group.places, _OF_A_NAME)
+        self._tagged.append((tag := f"{kind}:{group.name}", group, towards))
+        return tag
+
     def _entry(self, kind: str, whole: Group, towards: bool = False) -> Entry:
         """Describe a group: its counts, in each period and in the two stretches compared."""
-        group, tag = whole.where(self._scope.kept), f"{kind}:{whole.name}"
-        self._draw.want(group.places, _OF_A_NAME)
-        self._tagged.append((tag, group, towards))
+        group = whole.where(self._scope.kept)
+        tag = self._tag(kind, group, towards)
         entry = {"name": group.name, "tag": tag, **self._scored(group.counts()), "periods": []}
         if self._timeline:
             counts = self._timeline.counts_of(self._periods[group.places], group.flags)
@@ -182,6 +189,9 @@ class Summary:
             entry = self._entry(kind, group, self._census.finders[kind].towards)
             entry["related"] = [{"name": groups[at].name, "posts": shared[at]} for at in related]
             entries.append(entry)
+            own = group.where(self._scope.kept)
+            for has_label in own.flags.T.toarray()[:-1] if kind == "about" else ():
+                self._draw.want(own.places[has_label > 0], _OF_A_VERDICT)
         total = max(sum(entry["posts"] for entry in entries), 1)
         entries = [entry | {"share": entry["posts"] / total} for entry in entries]
         if kind == "about":
@@ -213,8 +223,7 @@ class Summary:
         }
         for kind, marked in scope.noise.items():
             group = ledger.group(marked, kind)
-            entry = found[kind] = self._mix(group.counts()) | {"tag": f"noise:{kind}"}
-            self._entry("noise", group)
+            entry = found[kind] = self._mix(group.counts()) | {"tag": self._tag("noise", group)}
             _, firsts, sizes = np.unique(scope.repeats[group.places], True, return_counts=True)
             top = largest(sizes, _TYPICAL)
             entry["times"] = sizes[top].tolist()
@@ -261,9 +270,13 @@ class Summary:
 
     def _apart(self, part: int, whole: Any, size: int) -> list[str]:
         """Return the words that set a part of the census apart from the rest of a `whole`."""
-        counts = sparse.hstack([self._column(part), whole])
+        least = _RAREST_WORD * self._part_sizes[part]
+        common = np.flatnonzero(self._column(part).toarray() >= max(least, 1))
+        stems, counts = Counts(self._stems, sparse.hstack([self._column(part), whole], "csr")).take(
+            common
+        )
         sizes = np.array([self._part_sizes[part], size])
-        ranked = telling_words(self._stems, counts, sizes, self._themes.forms, _PEAK_WORDS)
+        ranked = telling_words(stems, counts, sizes, self._themes.forms, _PEAK_WORDS)
         return [word.word for word in ranked[0]]
 
     def _column(self, part: int) -> Any:

@@ -10,7 +10,7 @@ from textklas.monitoring.arrays import integers
 from textklas.tables.arrays import numbers
 
 MOST_NAMES = 100_000
-_MERGED_AT = 400_000
+_MERGED_AT = 150_000
 
 
 class Counts(NamedTuple):

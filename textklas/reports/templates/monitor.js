@@ -7,6 +7,12 @@ const lang = document.documentElement.lang;
 const colourOf = new Map(colours);
 const AT_ONCE = 20;
 const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)…])/i;
+// The link that heads each name's row in its own table.
+const owners = new Map();
+for (const link of document.querySelectorAll("td:first-child > a[data-query]")) {
+  const asked = JSON.parse(link.dataset.query);
+  if ("posts" in asked && !owners.has(asked.tag)) owners.set(asked.tag, link);
+}
 let query = {}, found = [];
 
 function make(name, properties, ...children) {
@@ -104,9 +110,9 @@ function open(event) {
     const { left, width } = target.getBoundingClientRect();
     asked.period = starts[Math.min(Math.floor((starts.length * (event.clientX - left)) / width), starts.length - 1)];
   }
-  const chart = asked.tag && [...document.querySelectorAll("td .trend")].find((each) => JSON.parse(each.dataset.query).tag === asked.tag);
-  const row = chart?.closest("tr") ?? (asked.posts && asked.tag ? target.closest("td:first-child")?.parentElement : null);
-  const name = row?.cells[0].firstElementChild ?? target;
+  const owner = owners.get(asked.tag);
+  const row = owner?.closest("tr");
+  const name = owner ?? target;
   const spellings = JSON.parse(name.dataset.query).spellings ?? [];
   $("opened").textContent = [name.textContent.trim() || asked.period.replace("T00:00", "").replace("T", " "), ...spellings].join(" / ");
   $("subject").replaceChildren(...(row ? view(row) : []));

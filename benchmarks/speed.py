@@ -35,6 +35,7 @@ from textklas.text.repair import _mend
 
 HERE = Path(__file__).parent
 _NUMBERS = count()
+THINGS = ("jokowi", "prabowo", "anies", "pln", "telkomsel", "indihome", "vaksin", "dpr")
 
 
 class Bench:
@@ -168,7 +169,9 @@ def commands(bench: Bench) -> None:
     ours = command("predict", bench.model, source, "-o", target)
     versus("`textklas predict`, a million rows", "pandas + fastText", ours, script)
     dated = with_dates_and_authors(source, bench.work / "dated.csv")
-    page = command("monitor", bench.model, dated, "-o", bench.work / "page.html")
+    things = bench.work / "things.toml"
+    things.write_text("".join(f"{name} = ['{name}']\n" for name in THINGS), encoding="utf-8")
+    page = command("monitor", bench.model, dated, "--about", things, "-o", bench.work / "page.html")
     tagging = command("predict", bench.model, dated, "-o", target)
     versus(
         "`textklas monitor`, a million dated rows", "`textklas predict`", page, tagging, repeats=3

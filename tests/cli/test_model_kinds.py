@@ -36,6 +36,8 @@ def by_column(files, command):
         "predict model.tkl rows.csv --about words.toml",
         "distill model.tkl rows.csv -o new.tkl",
         "serve model.tkl --port 0",
+        "monitor model.tkl rows.csv --json",
+        "monitor sentimen rows.csv --also model.tkl --json",
         "train rows.csv --label-column topik --from model.tkl -o new.tkl",
         "label rows.csv --from model.tkl -o out.csv --port 0",
     ],

@@ -33,7 +33,7 @@ class TableColumns(Block):
     @classmethod
     def study(cls, chain: Chain, texts: Tokenised) -> Fitter:
         if (cells := texts.cells) is None:
-            raise ConfigError("`columns` is for train, compare and TextClassifier. Leave it out.")
+            raise ConfigError("There are only texts here, and no table. Leave `columns` out.")
         marks = list(map(decimal_mark, cells.T))
 
         def fit(config: Config, rows: np.ndarray) -> FittedBlock:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textklas.data.cells import refuse_columns
 from textklas.errors import ConfigError
 from textklas.model.model import as_model
 from textklas.monitoring.labelling import by_model
@@ -48,7 +49,9 @@ def _by_column(column: str) -> Namer:
 
 
 def _by_labels(model: str, column: str | None) -> Namer:
-    labelling = by_model(as_model(model), "--by")
+    loaded = as_model(model)
+    refuse_columns(loaded.config.columns, "--also")
+    labelling = by_model(loaded, "--by")
     classes = strings(labelling.classes)
 
     def names(posts: Posts) -> tuple[pa.Array, np.ndarray]:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from textklas.data.cells import refuse_columns
 from textklas.data.source import Source
 from textklas.errors import ConfigError, DataError
 from textklas.model.model import Model, as_model
@@ -33,6 +34,7 @@ def monitor(
     If `data` names a label column, its labels are used in place of the model's.
     """
     model = as_model(model)
+    refuse_columns(model.config.columns, "monitor")
     if not isinstance(data, Source):
         data = Source([data], usual_text=model.info.get("text_columns", ()))
     if data.label_map is not None and not data.label_column:

@@ -155,6 +155,8 @@ def command(tmp_path, monkeypatch, capsys):
         monkeypatch.setattr(module, name, lambda *_: None)
 
     def run(*arguments):
+        if arguments[:1] in [("serve",), ("label",)] and "--help" not in arguments:
+            pytest.importorskip("fastapi")
         monkeypatch.setattr(sys, "argv", ["textklas", *map(str, arguments)])
         capsys.readouterr()
         with pytest.raises(SystemExit) as stopped:

@@ -36,7 +36,7 @@ def scores(name, classifier):
     return train(examples(name, "train"), {"classifier": classifier}, **given).model.info["scores"]
 
 
-@pytest.mark.parametrize(("classifier", "floor"), [("linear", 0.81), ("nb", 0.74), ("knn", 0.71)])
+@pytest.mark.parametrize(("classifier", "floor"), [("linear", 0.83), ("nb", 0.74), ("knn", 0.71)])
 def test_mean_macro_f1(classifier, floor):
     each = {name: scores(name, classifier)["test"]["macro_f1"] for name in SETS}
     assert np.mean(list(each.values())) >= floor, each
@@ -52,8 +52,8 @@ def test_multilabel_f1_on_hate_speech():
     rows = np.arange(len(data))
     run = train(data.take(rows[rows % 5 > 0]), {}, test=data.take(rows[::5]))
     found = {mean: run.evaluations["test"].scores[f"{mean}_f1"] for mean in ("micro", "macro")}
-    assert found["micro"] >= 0.77, found
-    assert found["macro"] >= 0.71, found
+    assert found["micro"] >= 0.775, found
+    assert found["macro"] >= 0.715, found
 
 
 def test_top_suspects_are_mostly_the_flipped_labels():

@@ -17,7 +17,9 @@ _ENTRY = _SPILLED - 1
 @inline
 def extend_key(key: int, byte: int) -> int:
     """Return the key of a string that is one byte longer."""
-    return (key ^ byte) * PRIME
+    # Unsigned, since the compiler assumes that a signed product never wraps to below zero.
+    wrapped: Any = np.int64(np.uint64(key ^ byte) * np.uint64(PRIME))
+    return wrapped
 
 
 @inline

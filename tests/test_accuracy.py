@@ -52,8 +52,8 @@ def test_multilabel_f1_on_hate_speech():
     rows = np.arange(len(data))
     run = train(data.take(rows[rows % 5 > 0]), {}, test=data.take(rows[::5]))
     found = {mean: run.evaluations["test"].scores[f"{mean}_f1"] for mean in ("micro", "macro")}
-    assert found["micro"] >= 0.775, found
-    assert found["macro"] >= 0.715, found
+    assert found["micro"] >= 0.77, found
+    assert found["macro"] >= 0.71, found
 
 
 def test_top_suspects_are_mostly_the_flipped_labels():

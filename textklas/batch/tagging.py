@@ -45,7 +45,8 @@ def tag_table(
         texts = inputs_of(columns, batch)
         tags = model.tags_by_column(texts, min_confidence, threads=1)
         added = [array for own in tags for array in tag_columns(own, probabilities)]
-        added += [strings([WORD_LIST] * len(batch))] * is_marked
+        if is_marked:
+            added.append(strings([WORD_LIST] * len(batch)))
         return added + (_thing_columns(model, judge, texts, min_confidence) if judge else [])
 
     names, things = model.tag_names(probabilities), judge.names if judge else []

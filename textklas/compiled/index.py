@@ -10,8 +10,7 @@ from textklas.compiled.jit import inline, inner, kernel
 EMPTY_KEY = 0
 PRIME = 0x100000001B3
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
-_SPILLED = 2**30
-_ENTRY = _SPILLED - 1
+_TOP_BIT, _MARKS = 2**30, 8
 
 
 @inline
@@ -43,9 +42,9 @@ def short_key(key: int) -> int:
 
 
 class Index(NamedTuple):
-    """An open-addressing hash table. A slot holds a position in `keys` plus one, or zero.
+    """An open-addressing hash table. A slot's low bits hold a position in `keys` plus one, or zero.
 
-    Its `_SPILLED` bit says that a key which belongs there had to go further on.
+    Its high bits have the `_mark` of each key that belongs there but had to go further on.
     """
 
     keys: np.ndarray
@@ -55,7 +54,7 @@ class Index(NamedTuple):
 def build_index(keys: np.ndarray, used: int | None = None) -> Index:
     """Index the first `used` keys (all by default). Of equal keys, the last is the one found."""
     # At most half full: collisions are slow, but a larger table misses the cache.
-    index = Index(keys, np.full(1 << (2 * len(keys)).bit_length(), 0, np.int32))
+    index = Index(keys, np.full(2 << len(keys).bit_length(), 0, np.int32))
     _fill(index, len(keys) if used is None else used)
     return index
 
@@ -66,10 +65,20 @@ def _home(index: Index, key: int) -> Any:
 
 
 @inline
+def _mark(index: Index, key: int) -> int:
+    return max(_TOP_BIT >> ((key * _GOLDEN) >> 29 & (_MARKS - 1)), len(index.slots) // 2)
+
+
+@inline
+def _position(index: Index, slot: int) -> int:
+    return (slot & (len(index.slots) // 2 - 1)) - 1
+
+
+@inline
 def _slot_of(index: Index, key: int) -> int:
     """Return the slot that holds `key`, or the empty one where it belongs."""
     slot = _home(index, key)
-    while index.slots[slot] and index.keys[np.uint32((index.slots[slot] & _ENTRY) - 1)] != key:
+    while index.slots[slot] and index.keys[np.uint32(_position(index, index.slots[slot]))] != key:
         slot = np.uint32((slot + 1) & (len(index.slots) - 1))
     return slot
 
@@ -77,7 +86,7 @@ def _slot_of(index: Index, key: int) -> int:
 @inline
 def find(index: Index, key: int) -> int:
     """Return the position of `key`, or -1."""
-    return (index.slots[_slot_of(index, key)] & _ENTRY) - 1
+    return _position(index, index.slots[_slot_of(index, key)])
 
 
 @inline
@@ -85,8 +94,8 @@ def insert(index: Index, position: int) -> None:
     """Make the key at `position` findable."""
     key = index.keys[position]
     home, slot = _home(index, key), _slot_of(index, key)
-    index.slots[slot] = index.slots[slot] & _SPILLED | position + 1
-    index.slots[home] |= _SPILLED * (slot != home)
+    index.slots[slot] += position - _position(index, index.slots[slot])
+    index.slots[home] |= _mark(index, key) * (slot != home)
 
 
 @inner
@@ -98,7 +107,8 @@ def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
     for at in range(len(keys)):
         positions[at] = index.slots[_home(index, keys[at])]
     for at in range(len(keys)):
-        position, unsure = (positions[at] & _ENTRY) - 1, positions[at] >= _SPILLED
+        position = _position(index, positions[at])
+        unsure = positions[at] & _mark(index, keys[at]) != 0
         hit = len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == keys[at]
         positions[at] = (position + 1 + unsure) * hit - 1 - unsure
     for at in range(len(keys)):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event, serialize
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from textklas.files import PACKAGE
@@ -59,8 +60,10 @@ class _ForgivingCache(caching.FunctionCache):
     _impl_class = _CheckedCode
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it can compile, which is half of a small job's time.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling garbage can raise anything.
             with suppress(OSError):
                 self.flush()

@@ -4,7 +4,8 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_each
 from textklas.compiled.jit import kernel
-from textklas.features.folding import Folded, add_rows, sum_width
+from textklas.compiled.rows import add_rows
+from textklas.features.folding import Folded, sum_width
 from textklas.features.keys import KIND_BITS, PIECE, NgramRules, list_word_keys, phrase_keys
 from textklas.features.vocabulary import Vocabulary
 from textklas.text.scanner import Ragged
@@ -58,9 +59,9 @@ def _add_tokens(
             end, row = keys.offsets[at + 1], rows[done + at][column:]
             while split < end and keys.items[split] & KIND_BITS != PIECE:
                 split += 1
-            add_rows(table, found[start:split], row)
+            add_rows(table, found[start:split], None, row)
             if split < end:
-                add_rows(table, found[split:end], row[table.shape[1] :])
+                add_rows(table, found[split:end], None, row[table.shape[1] :])
         done += listed
 
 
@@ -80,4 +81,6 @@ def _add_phrases(
     phrase_keys(rules, words, tokens.items[: offsets[-1]], keys)
     find_each(index, keys, found)
     for text in range(len(rows)):
-        add_rows(table, found[offsets[text] * each : offsets[text + 1] * each], rows[text][column:])
+        add_rows(
+            table, found[offsets[text] * each : offsets[text + 1] * each], None, rows[text][column:]
+        )

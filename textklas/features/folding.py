@@ -8,17 +8,17 @@ from typing import Any, Self
 import numpy as np
 
 from textklas.compiled.jit import inline, kernel
+from textklas.compiled.rows import LANES, add_rows
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
-_LANES, _MOST_IN_LANES = 4, 28  # Narrow rows are summed this many columns at a time.
-_FIRST_BYTES, _MOST_BYTES = 2**22, 2**26
+_KEPT_BYTES = 2**24
 
 
 def sum_width(classes: int) -> int:
     """Return the columns of one sum: a score for each class, then a squared length, then zeros."""
-    return (classes // _LANES + 1) * _LANES
+    return (classes // LANES + 1) * LANES
 
 
 class Folded(ABC):
@@ -42,6 +42,8 @@ class TokenScorer:
 
     Row `places[form]` of `rows` has the sums of a token's form. Row 0 is zero, and place 0, the
     sentence boundary's, counts the rows in use. A token with a `skipped` bit adds nothing.
+    The first forms met, which are mostly the common ones, keep their rows. Once those fill
+    `_KEPT_BYTES`, a form has its row for one call only.
     """
 
     def __init__(
@@ -51,20 +53,18 @@ class TokenScorer:
         self.normalised = np.array([each for block in blocks for each in block.normalised])
         ends = sum_width(len(bias)) * np.cumsum([len(block.normalised) for block in blocks])
         self._blocks = list(zip(blocks, [0, *ends.tolist()], strict=False))
-        self.places, self._fresh = np.ones(1, np.int32), np.empty(0, np.int32)
-        self.rows = np.full((_FIRST_BYTES // 4 // ends[-1] + 2, ends[-1]), 0, dtype)
-
-    def is_full(self) -> bool:
-        return self.places.item(0) * self.rows.strides[0] > _MOST_BYTES
+        self.places, self._passing = np.ones(1, np.int32), np.empty(0, np.int32)
+        self.rows = np.zeros((1, ends[-1]), dtype)
+        self._kept = _KEPT_BYTES // self.rows.nbytes + 1
 
     def head_start(self, common_words: str) -> str:
         """Return as many of the words as leave room for others, even with many classes."""
-        most = _MOST_BYTES // 4 // self.rows.strides[0]
+        most = self._kept // 2
         return " ".join(common_words.split(" ", most)[:most])
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.places, twin.rows, twin._fresh = map(np.copy, (self.places, self.rows, self._fresh))
+        twin.places, twin.rows = self.places.copy(), self._with_room(len(self.rows))
         return twin
 
     def sums(self, words: Words, tokens: Ragged) -> np.ndarray:
@@ -100,14 +100,26 @@ class TokenScorer:
         """Give each new form its row of sums."""
         if len(self.places) < 2 * len(words.keys):
             self.places = padded(self.places, 2 * len(words.keys))
-        if len(self._fresh) < len(tokens):
-            self._fresh = np.empty(2 * len(tokens), np.int32)
-        first = self.places.item(0)
-        if count := _place(tokens, self.places, self._fresh):
+        if len(self._passing):
+            self.places[self._passing >> FORM_SHIFT], self.places[0] = 0, self._kept
+        first, fresh = self.places.item(0), np.empty(len(tokens), np.int32)
+        count = _place(tokens, self.places, fresh)
+        self._passing = fresh[self._kept - first : count]
+        if count:
             if first + count > len(self.rows):
-                self.rows = padded(self.rows, max(first + count, 2 * len(self.rows)))
+                self.rows = self._with_room(self._kept + 2 * count)
+            self.rows[first : first + count] = 0
             for block, column in self._blocks:
-                block.add_tokens(words, self._fresh[:count], self.rows[first:], column)
+                block.add_tokens(words, fresh[:count], self.rows[first:], column)
+
+    def _with_room(self, size: int) -> np.ndarray:
+        """Return a copy of the rows in use. The rest takes no memory until it is written."""
+        rows, used = (
+            np.empty((size, self.rows.shape[1]), self.rows.dtype),
+            self.rows[: self.places[0]],
+        )
+        rows[: len(used)] = used
+        return rows
 
 
 @kernel
@@ -147,7 +159,7 @@ def _score(
     classes, width = len(bias), rows.shape[1] // len(normalised)
     for text in range(len(scores)):
         total, score = totals[text], scores[text]
-        add_rows(rows, tokens[offsets[text] : offsets[text + 1]], total)
+        add_rows(rows, tokens[offsets[text] : offsets[text + 1]], None, total)
         for label in range(classes):
             score[label] = bias[label]
         for each in range(len(normalised)):
@@ -155,24 +167,6 @@ def _score(
             scale = inverse_root(sums[classes]) if normalised[each] else 1.0
             for label in range(classes):
                 score[label] += sums[label] * scale
-
-
-@inline
-def add_rows(rows: np.ndarray, chosen: np.ndarray, total: np.ndarray) -> None:
-    """Add up `rows[chosen + 1]`. Unsigned indices spare a check for negative ones."""
-    if rows.shape[1] > _MOST_IN_LANES:  # A wide row is added whole, by vector instructions.
-        for at in range(len(chosen)):
-            wide = rows[np.uint32(chosen[at] + 1)]
-            for column in range(len(wide)):
-                total[column] += wide[column]
-        return
-    for lane in range(0, rows.shape[1], _LANES):
-        i, j, k, m = np.uint64(lane), np.uint64(lane + 1), np.uint64(lane + 2), np.uint64(lane + 3)
-        a, b, c, d = total[i], total[j], total[k], total[m]
-        for at in range(len(chosen)):
-            row = np.uint32(chosen[at] + 1)
-            a, b, c, d = a + rows[row, i], b + rows[row, j], c + rows[row, k], d + rows[row, m]
-        total[i], total[j], total[k], total[m] = a, b, c, d
 
 
 @inline

@@ -7,8 +7,9 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find_each, short_key
 from textklas.compiled.jit import inline, kernel
+from textklas.compiled.rows import add_rows
 from textklas.features.base import Block
-from textklas.features.folding import Folded
+from textklas.features.folding import Folded, sum_width
 from textklas.features.keys import skipped_marks
 from textklas.files import PACKAGE
 from textklas.parts import Parts, checked
@@ -125,12 +126,18 @@ def lengths_of(squares: np.ndarray) -> np.ndarray:
 
 class _FoldedKnowledge(Folded):
     def __init__(self, block: Knowledge, weights: np.ndarray) -> None:
-        self.block, self.weights, self.normalised = block, np.ascontiguousarray(weights), [True]
+        self.block, self.normalised, classes = block, [True], weights.shape[1]
+        self.table = np.pad(
+            np.ascontiguousarray(weights), [(1, 0), (0, sum_width(classes) - classes)]
+        )
+        self.every_row, self.classes = np.arange(len(weights), dtype=np.int32), classes
 
     def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
         for at in range(0, len(tokens), _TOKENS_AT_ONCE):
             vectors, squares = self.block.token_vectors(words, tokens[at : at + _TOKENS_AT_ONCE])
-            _add_scores(vectors, squares, self.weights, rows[at:], column)
+            _add_scores(
+                vectors, squares, self.table, self.every_row, self.classes, rows[at:], column
+            )
 
 
 @kernel
@@ -181,13 +188,15 @@ def _stand_in(
 
 @kernel
 def _add_scores(
-    vectors: np.ndarray, squares: np.ndarray, weights: np.ndarray, rows: np.ndarray, column: int
+    vectors: np.ndarray,
+    squares: np.ndarray,
+    table: np.ndarray,
+    every_row: np.ndarray,
+    classes: int,
+    rows: np.ndarray,
+    column: int,
 ) -> None:
-    classes = weights.shape[1]
     for at in range(len(vectors)):
-        row = rows[at][column:]
-        for feature in range(len(weights) if squares[at] else 0):
-            value, own = vectors[at, feature], weights[feature]
-            for label in range(classes):
-                row[label] += value * own[label]
-        row[classes] += squares[at]
+        if squares[at]:
+            add_rows(table, every_row, vectors[at], rows[at][column:])
+            rows[at, column + classes] = squares[at]

@@ -25,7 +25,7 @@ class Worker(NamedTuple):
     sums: TokenScorer | None
 
     def is_full(self) -> bool:
-        return self.lexicon.is_full() or (self.sums is not None and self.sums.is_full())
+        return self.lexicon.is_full()
 
     def copy(self) -> Self:
         return type(self)(self.lexicon.copy(), self.sums and self.sums.copy())

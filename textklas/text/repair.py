@@ -40,6 +40,8 @@ _SHORT_ESCAPES = {"\\n": "\n", "\\r\\n": "\n", "\\'": "'", '\\"': '"'}
 _MISREAD = np.zeros(0x10000, np.bool_)
 for _encoding in ("latin-1", "cp1252", "mac_roman"):
     _MISREAD[list(map(ord, bytes(range(128, 256)).decode(_encoding, "ignore")))] = True
+# No mojibake is made of these alone.
+_TYPOGRAPHY = frozenset("\xa0\xad“”‘’…–—«»•°·")
 
 
 def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
@@ -83,6 +85,8 @@ def _mend(span: str) -> str:
         return span if not tag else "" if tag["inline"] else " "
     if span[0] == "\\":
         return _ESCAPE.sub(_unescape, span)
+    if span[0].isascii() or _TYPOGRAPHY.issuperset(span):  # Importing ftfy takes 25 ms.
+        return unicodedata.normalize("NFC", span)
     import ftfy
 
     return unicodedata.normalize("NFC", ftfy.fix_encoding(span))

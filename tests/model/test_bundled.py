@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import textklas
-from textklas.features import folding
 from textklas.model.model import BUNDLED
 
 load = cache(textklas.load)
@@ -59,8 +58,3 @@ def test_stating_who_someone_is_carries_no_sentiment(frame):
 def test_a_bundled_model_is_small_and_lists_plain_words_only(name):
     assert (BUNDLED / f"{name}.tkl").stat().st_size <= 5_000_000
     assert all(word.isalpha() for word in load(name).contents.common_words.split())
-
-
-def test_many_classes_and_many_words_leave_a_fresh_lexicon_room(monkeypatch):
-    monkeypatch.setattr(folding, "_MOST_BYTES", 2**16)
-    assert not textklas.load("berita").scorer._hire().is_full()

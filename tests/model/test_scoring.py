@@ -1,5 +1,6 @@
 import multiprocessing
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -24,7 +25,7 @@ from textklas.text import lexicon
         {"classifier": "nb", "features": "counts", "char_ngrams": [3, 3], "stemmer": "none"},
     ],
 )
-@pytest.mark.parametrize("classes", [2, 4, 9])
+@pytest.mark.parametrize("classes", [2, 4, 9, 30, 90])
 def test_folded_scores_equal_those_of_the_matrix(posts, settings, classes):
     foldable = {"features": "tfidf", "norm": "tokens", "sublinear_tf": False, "calibrate": False}
     labels = [row % classes for row in range(200)]
@@ -97,7 +98,7 @@ def test_forked_process_inherits_a_used_model(posts_model, posts, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(lexicon, "MOST_WORDS"), (lexicon, "MOST_BYTES"), (folding, "_MOST_BYTES")],
+    [(lexicon, "MOST_WORDS"), (lexicon, "MOST_BYTES")],
 )
 def test_full_caches_are_dropped_and_change_no_answer(
     posts_model, posts_model_file, posts, monkeypatch, module, limit
@@ -109,3 +110,40 @@ def test_full_caches_are_dropped_and_change_no_answer(
     answers = [model.predict_proba(posts.texts[at : at + 50]) for at in range(0, len(expected), 50)]
     np.testing.assert_array_equal(np.vstack(answers), expected)
     assert made
+
+
+@pytest.mark.parametrize("kept_bytes", [1, 2_000])
+def test_sums_that_are_not_kept_change_no_answer(
+    posts_model, posts_model_file, posts, monkeypatch, kept_bytes
+):
+    expected = posts_model.predict_proba(posts.texts)
+    monkeypatch.setattr(folding, "_KEPT_BYTES", kept_bytes)
+    model = textklas.load(posts_model_file)
+    answers = [model.predict_proba(posts.texts[at : at + 50]) for at in range(0, len(expected), 50)]
+    np.testing.assert_array_equal(np.vstack(answers), expected)
+
+
+def test_tagging_holds_no_table_of_rows_by_classes(posts):
+    classes, texts = 150, ["bagus", "jelek sekali"] * 100_000
+    labels = [row % classes for row in range(len(posts.texts))]
+    model = TextClassifier("nb", tune=False).fit(posts.texts, labels).model_
+    model.threads = 2
+    model.tag(texts[:10])
+    tracemalloc.start()
+    tags, peak = model.tag(texts), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert tags["predicted"].tolist() == model.predict(texts[:2]).tolist() * 100_000
+    assert peak < len(texts) * classes * 8 / 3
+
+
+def test_several_labels_keep_their_names_across_shards(posts, monkeypatch):
+    labels = [
+        [label, *["panjang"] * (len(text) > 60)]
+        for text, label in zip(posts.texts, posts.labels, strict=True)
+    ]
+    model = TextClassifier(tune=False).fit(posts.texts, labels).model_
+    texts = ["", *sorted(posts.texts, key=len)]
+    expected = model.tags(texts, 0.6).labels()
+    monkeypatch.setattr("textklas.text.texts.SHARD_BYTES", 500)
+    assert model.tags(texts, 0.6).labels() == expected
+    assert len(set(expected)) > 3

@@ -1,7 +1,12 @@
+import subprocess
+import sys
+from itertools import product
+
+import ftfy
 import pytest
 
 from textklas.compiled.strings import pack, unpack
-from textklas.text.repair import repair
+from textklas.text.repair import _TYPOGRAPHY, repair
 
 DAMAGED = [
     ("murah &amp; enak", "murah & enak"),
@@ -66,3 +71,22 @@ def test_damage_does_not_span_two_rows(halves):
 def test_library_repairs_the_texts_it_is_given(posts_model):
     damaged, mended = zip(*DAMAGED, strict=True)
     assert (posts_model.predict_proba(damaged) == posts_model.predict_proba(mended)).all()
+
+
+def test_what_is_kept_from_ftfy_is_what_it_would_leave_alone():
+    signs = sorted(_TYPOGRAPHY)
+    spans = ["".join(span) for size in (2, 3, 4) for span in product(signs, repeat=size)]
+    spans += [letter + chr(accent) for letter in "aeZ" for accent in range(0x300, 0x370)]
+    assert [span for span in spans if ftfy.fix_encoding(span) != span] == []
+
+
+def test_clean_text_needs_no_repair_library():
+    script = (
+        "import sys, textklas; textklas.load('sentimen').predict([sys.argv[1]]); "
+        "print('ftfy' in sys.modules)"
+    )
+    imported = [
+        subprocess.check_output([sys.executable, "-c", script, text], text=True).strip()
+        for text in ("“Bagus…” —\xa0cafe\u0301 &amp; 😂", "bagus â€” ya")
+    ]
+    assert imported == ["False", "True"]

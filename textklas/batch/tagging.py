@@ -43,7 +43,7 @@ def tag_table(
 
     def compute(batch: pa.RecordBatch) -> list[pa.Array]:
         texts = inputs_of(columns, batch)
-        tags = model.tags_by_column(texts, min_confidence, threads=1)
+        tags = model.tags_by_column(texts, min_confidence, 1, probabilities)
         added = [array for own in tags for array in tag_columns(own, probabilities)]
         if is_marked:
             added.append(strings([WORD_LIST] * len(batch)))

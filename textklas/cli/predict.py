@@ -152,7 +152,7 @@ def show_tags(
 ) -> None:
     """Print each text with its label, as a table or as JSON Lines."""
     columns = []
-    for tags in model.tags_by_column(texts, min_confidence):
+    for tags in model.tags_by_column(texts, min_confidence, probabilities=probabilities):
         numbers = [tags.confidence, *(tags.probabilities.T if probabilities else ())]
         columns.append(tags.labels())
         columns += [[None if math.isnan(n) else float(n) for n in each] for each in numbers]

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textklas.compiled.jit import inline, inner, kernel
+from textklas.compiled.jit import inline, kernel
 
 # 64-bit FNV-1a from a basis of zero, wrapping. Saved models hold these keys: never change them.
 EMPTY_KEY = 0
@@ -86,7 +86,17 @@ def _slot_of(index: Index, key: int) -> int:
 @inline
 def find(index: Index, key: int) -> int:
     """Return the position of `key`, or -1."""
-    return _position(index, index.slots[_slot_of(index, key)])
+    slot = index.slots[_home(index, key)]
+    if slot & _mark(index, key):
+        return _position(index, index.slots[_slot_of(index, key)])
+    return _if_held(index, _position(index, slot), key)
+
+
+@inline
+def _if_held(index: Index, position: int, key: int) -> int:
+    """Return `position` if `key` is there, or else -1, without a branch."""
+    held = len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == key
+    return position | (held - 1)
 
 
 @inline
@@ -98,7 +108,7 @@ def insert(index: Index, position: int) -> None:
     index.slots[home] |= _mark(index, key) * (slot != home)
 
 
-@inner
+@inline
 def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
     """Like `find` for many keys, and several times faster.
 
@@ -107,10 +117,9 @@ def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
     for at in range(len(keys)):
         positions[at] = index.slots[_home(index, keys[at])]
     for at in range(len(keys)):
-        position = _position(index, positions[at])
-        unsure = positions[at] & _mark(index, keys[at]) != 0
-        hit = len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == keys[at]
-        positions[at] = (position + 1 + unsure) * hit - 1 - unsure
+        slot, key = positions[at], keys[at]
+        position = _if_held(index, _position(index, slot), key)
+        positions[at] = position - ((position < 0) & (slot & _mark(index, key) != 0))
     for at in range(len(keys)):
         if positions[at] < -1:
             positions[at] = find(index, keys[at])

@@ -1,6 +1,6 @@
 """Adding up chosen rows of a table, which is where scoring spends its arithmetic."""
 
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -11,7 +11,7 @@ LANES = 4  # A table's width is a multiple of this.
 _STRIPS = (64, 32, 16, 12, 8, LANES)
 
 
-@intrinsic
+@cast(Any, intrinsic)  # Callers leave out the first argument.
 def add_rows(_: Any, table: Any, chosen: Any, factors: Any, total: Any) -> Any:
     """In a kernel, do `total[:width] += factors @ table[chosen + 1]`. `factors` may be None.
 

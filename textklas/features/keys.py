@@ -107,9 +107,9 @@ def _word_keys(rules: NgramRules, words: Words, token: int, out: np.ndarray) -> 
     if rules.word_ngrams:
         out[0], count = _tagged(_term_key(rules, words, token), WORD), 1
     concepts = Index(rules.keys, rules.slots)
-    groups = rules.groups[find(concepts, words.keys[word])]
-    if groups == 0:
-        groups = rules.groups[find(concepts, words.keys[words.facts[word, STEM]])]
+    own = rules.groups[find(concepts, words.keys[word])]
+    stems = rules.groups[find(concepts, words.keys[words.facts[word, STEM]])]
+    groups = own if own else stems
     group = 0
     while groups >> group:
         if groups >> group & 1:

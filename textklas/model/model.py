@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from textklas.model.archive import damage_report, read_archive
 from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer
 from textklas.model.stored import Stored
+from textklas.model.tags import Tags
 from textklas.tasks.base import LabelColumn
 from textklas.tasks.spans import SPANS
 from textklas.text.texts import one_text, to_arrow
@@ -26,23 +27,6 @@ if TYPE_CHECKING:
     from textklas.model.entities import EntityModel
 
 BUNDLED = PACKAGE / "bundled"
-
-
-class Tags(NamedTuple):
-    """Text `i` is labelled `names[codes[i]]`.
-
-    The code is -1 for a text with no tokens, whose confidence and probabilities are NaN, and for
-    one below the least confidence asked for. A multi-label name joins the labels with commas.
-    """
-
-    names: list[Any]
-    codes: np.ndarray
-    confidence: np.ndarray
-    probabilities: np.ndarray
-
-    def labels(self) -> list[Any]:
-        """Return each text's label, or None."""
-        return np.array([*self.names, None], object)[self.codes].tolist()
 
 
 class Model(Stored):
@@ -83,31 +67,39 @@ class Model(Stored):
         self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
     ) -> Tags:
         """Like `tag`, as plain arrays."""
-        return self._tags([self._whole], texts, min_confidence, threads)[0]
+        return self._tags([self._whole], texts, min_confidence, threads, True)[0]
 
     def tags_by_column(
-        self, texts: Iterable[str], min_confidence: float = 0, threads: int | None = None
+        self,
+        texts: Iterable[str],
+        min_confidence: float = 0,
+        threads: int | None = None,
+        probabilities: bool = False,
     ) -> list[Tags]:
-        """Return the `tags` of each column of labels. Most models have one."""
-        if columns := list(self.task.columns.values()):
-            return self._tags(columns, texts, min_confidence, threads)
-        return [self.tags(texts, min_confidence, threads=threads)]
+        """Return the `tags` of each column of labels. Most models have one.
+
+        Unless asked for, their `probabilities` have no columns, and so take no memory.
+        """
+        columns = list(self.task.columns.values()) or [self._whole]
+        return self._tags(columns, texts, min_confidence, threads, probabilities)
 
     def _tags(
-        self, columns: list[LabelColumn], texts: Iterable[str], least: float, threads: int | None
+        self,
+        columns: list[LabelColumn],
+        texts: Iterable[str],
+        least: float,
+        threads: int | None,
+        probabilities: bool,
     ) -> list[Tags]:
         if not 0 <= least <= 1:
             raise ConfigError(f"The least confidence is from 0 to 1, not {least}.")
-        scores, lengths = self.scorer.scores(texts, threads or self.threads)
-        all_logits, tags = self.calibration.apply(scores), []
-        for task, own, labels in columns:
-            logits = all_logits if task is self.task else all_logits[:, own]
-            chances = task.probabilities(logits)
-            chances[lengths == 0] = np.nan
-            names, codes = task.codes(labels, logits)
-            confidence = task.sureness(chances).min(1)
-            tags.append(Tags(names, np.where(confidence >= least, codes, -1), confidence, chances))
-        return tags
+
+        def finish(scores: np.ndarray, lengths: np.ndarray) -> list[Tags]:
+            logits = self.calibration.apply(scores)
+            return [Tags.of(column, logits, lengths, least, probabilities) for column in columns]
+
+        shards = self.scorer.map(finish, texts, threads or self.threads)
+        return list(map(Tags.joined, zip(*shards, strict=True)))
 
     def tag_names(self, probabilities: bool = False) -> list[str]:
         """Return the names of the columns that tagging adds."""

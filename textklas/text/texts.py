@@ -13,6 +13,7 @@ from textklas.compiled.strings import Strings, pack
 from textklas.errors import DataError
 
 SHARD_BYTES = 3 * 2**16  # A shard and what is made from it stay in the processor's cache.
+_MOST_ANSWER_BYTES = 2**22
 
 
 class Texts:
@@ -29,8 +30,11 @@ class Texts:
             map(_as_text, self.items if isinstance(self.items, list) else self.items.to_pylist())
         )
 
-    def shards(self) -> list[range]:
-        """Cut the rows into runs of about `SHARD_BYTES`, judging by a sample of them."""
+    def shards(self, answer_bytes: int = 8) -> list[range]:
+        """Cut the rows into runs of about `SHARD_BYTES`, judging by a sample of them.
+
+        Runs are shorter if the answers for their rows, of `answer_bytes` each, would be too large.
+        """
         rows = len(self.items)
         if rows < 8:
             return [range(rows)]
@@ -39,7 +43,8 @@ class Texts:
             size = sum(len(str(text)) for text in sample) * rows // len(sample)
         else:
             size = self.items.nbytes
-        count = min(rows, (size + 8 * rows) // SHARD_BYTES + 1)
+        needed = max((size + 8 * rows) // SHARD_BYTES, answer_bytes * rows // _MOST_ANSWER_BYTES)
+        count = min(rows, needed + 1)
         return [range(*ends) for ends in pairwise(rows * at // count for at in range(count + 1))]
 
     def packed(self, rows: range) -> Strings:

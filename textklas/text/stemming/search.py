@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, extend_key, find, key_of
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import Strings, copy_bytes, pack, unpack
 from textklas.text.stemming.affixes import (
     BEFORE,
@@ -26,7 +26,7 @@ _LETTERS_COUNTED = 7
 _LETTER_WEIGHT = 3
 
 
-@inner
+@inline
 def _best_root(tables: StemTables, data: np.ndarray, start: int, end: int, only: int) -> int:
     """Return the listed word with the best score above zero, or -1.
 
@@ -80,7 +80,7 @@ def _is_suffix(tables: StemTables, data: np.ndarray, start: int, end: int) -> bo
     return state != 0
 
 
-@inner
+@inline
 def find_root(tables: StemTables, data: np.ndarray, start: int, end: int, out: np.ndarray) -> int:
     """Write the root of the lower-case word `data[start:end]` to `out` and return its length.
 

@@ -1,19 +1,52 @@
-"""Time one call in a new process, as users meet it: `python cold.py MODEL TEXTS.pickle [THREADS]`.
+"""Time one call of a model in a new process, as users meet it.
 
-Prints the seconds of the call, which comes after loading and one trivial batch.
+The process prints the seconds of loading, with one trivial batch, and then those of the call.
 """
 
 import pickle
+import statistics
+import subprocess
 import sys
 import time
-from pathlib import Path
+from typing import Any
 
-import textklas
+from timing import Job, Seconds, duration
+
+
+class Cold:
+    """A contender that calls `method(texts, *more)` on a model that has never seen the texts."""
+
+    def __init__(
+        self,
+        model: Any,
+        texts: Any,
+        method: str = "predict",
+        *more: Any,
+        threads: int | None = None,
+    ) -> None:
+        self._job, self._loads = pickle.dumps((model, texts, method, more, threads)), []
+
+    def __call__(self) -> Job:
+        return self._run
+
+    def _run(self) -> Seconds:
+        load, call = subprocess.check_output([sys.executable, __file__], input=self._job).split()
+        self._loads.append(float(load))
+        return Seconds(call)
+
+    @property
+    def note(self) -> str:
+        return f" (load {duration(statistics.median(self._loads))})"
+
 
 if __name__ == "__main__":
-    texts, model = pickle.loads(Path(sys.argv[2]).read_bytes()), textklas.load(sys.argv[1])
-    model.threads = int(sys.argv[3]) if sys.argv[3:] else None
-    model.predict(["uji coba"])
+    from textklas import load
+
+    source, texts, method, more, threads = pickle.load(sys.stdin.buffer)
     started = time.perf_counter()
-    model.predict(texts)
-    print(time.perf_counter() - started)
+    model = load(source)
+    model.threads, call = threads, getattr(model, method)
+    call(["uji coba"], *more)
+    loaded = time.perf_counter()
+    call(texts, *more)
+    print(loaded - started, time.perf_counter() - loaded)

@@ -33,9 +33,13 @@ def read_split(folder: Path, name: str, part: str) -> Split:
     return texts[labelled].tolist(), labels[labelled].tolist()
 
 
+def read_lines(*paths: Path) -> list[str]:
+    contents = (gzip.decompress(path.read_bytes()).decode().strip() for path in paths)
+    return "\n".join(contents).split("\n")
+
+
 def read_tweets(folder: Path) -> list[str]:
-    content = gzip.decompress((folder / "tweets/distinct.txt.gz").read_bytes())
-    return content.decode().strip().split("\n")
+    return read_lines(folder / "tweets/distinct.txt.gz")
 
 
 def endless_tweets(tweets: Sequence[str], seed: int = 0) -> Iterator[str]:

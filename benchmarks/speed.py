@@ -5,36 +5,43 @@ usage: python benchmarks/speed.py CORPORA_FOLDER [SECTION...]
 Sections: scoring, neighbours, training, commands, interfaces, awkward, endurance. Default: all.
 """
 
-import pickle
 import random
 import string
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import ftfy
 import numpy as np
 import pandas as pd
 import peers
 import psutil
 import pyarrow as pa
-from inputs import endless_tweets, read_split, read_tweets, with_dates_and_authors, write_tweets
+from cold import Cold
+from inputs import (
+    endless_tweets,
+    read_lines,
+    read_split,
+    read_tweets,
+    with_dates_and_authors,
+    write_tweets,
+)
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sparse_dot_topn import sp_matmul_topn
-from timing import Contender, Job, Process, Seconds, duration, print_header, print_row, race, ready
+from timing import Contender, Job, Process, outcome, print_header, print_row, race, ready
 
 import textklas
 from textklas import TextClassifier
 from textklas.text.repair import _mend
 
 HERE = Path(__file__).parent
-_NUMBERS = count()
+_SLOW = ("`train", "`compare")
 THINGS = ("jokowi", "prabowo", "anies", "pln", "telkomsel", "indihome", "vaksin", "dpr")
 
 
@@ -61,54 +68,58 @@ class Bench:
     def fasttext(self) -> Any:
         return peers.train_fasttext(*self.smsa)
 
+    @cached_property
+    def things(self) -> Path:
+        path = self.work / "things.toml"
+        path.write_text("".join(f"{name} = ['{name}']\n" for name in THINGS), encoding="utf-8")
+        return path
+
+    @cached_property
+    def aspects(self) -> Path:
+        reviews = pd.read_csv(self.corpora / "aspects/casa/train.csv")
+        return self.saved("aspects", (reviews.pop("sentence"), reviews))
+
     def csv(self, rows: int) -> Path:
         path = self.work / f"{rows}.csv"
         return path if path.exists() else write_tweets(path, self.tweets, rows)
-
-
-def cold(path: Path, texts: Any, threads: int | None = None) -> Contender:
-    """A model in a new process, which has never seen the texts. Loading is not timed."""
-    given = path.with_name(f"texts-{next(_NUMBERS)}.pickle")
-    given.write_bytes(pickle.dumps(texts))
-    command = [sys.executable, HERE / "cold.py", path, given, *([str(threads)] if threads else [])]
-    return lambda: lambda: Seconds(subprocess.check_output(command))
 
 
 def versus(
     work: str, peer: str, ours: Contender, theirs: Contender, *, per: int = 1, **options: Any
 ) -> None:
     mine, other = race(ours, theirs, **options)
-    memory = [
-        f", {side.peak_mb} MB" if getattr(side, "peak_mb", 0) > 100 else ""
-        for side in (ours, theirs)
-    ]
-    print_row(
-        [
-            work,
-            duration(mine / per) + memory[0],
-            peer,
-            duration(other / per) + memory[1],
-            f"{other / mine:.{1 if other > mine else 2}f}x",
-        ]
-    )
+    ratio = f"{other / mine:.{1 if other > mine else 2}f}x"
+    print_row([work, outcome(ours, mine / per), peer, outcome(theirs, other / per), ratio])
 
 
 def versus_fasttext(
     work: str, path: Path, model: Any, texts: Sequence[str], threads: int | None = None
 ) -> None:
     versus(
-        work, "fastText", cold(path, texts, threads), ready(model.predict, peers.tokenised(texts))
+        work,
+        "fastText",
+        Cold(path, texts, threads=threads),
+        ready(model.predict, peers.tokenised(texts)),
     )
 
 
 def scoring(bench: Bench) -> None:
-    tweets, articles = bench.tweets, read_split(bench.corpora, "berita content", "test")[0]
+    raw, sample = bench.corpora / "raw", random.Random(0).sample(bench.tweets, 40_000)
+    posts = read_lines(*sorted(raw.glob("tweets_*")), *sorted(raw.glob("comments_*")))
+    tweets, articles = bench.tweets, read_lines(raw / "news_detik.txt.gz")
+    feelings = bench.model, bench.fasttext
     news = bench.saved("news", bench.news), peers.train_fasttext(*bench.news, epoch=10)
-    for threads, note in ((None, ""), (1, ", one thread")):
-        versus_fasttext(
-            f"{len(tweets):,} cold tweets{note}", bench.model, bench.fasttext, tweets, threads
-        )
-        versus_fasttext(f"{len(articles):,} cold articles{note}", *news, articles, threads)
+    labelled = tweets[:20_000], [f"kelas{len(text) % 100}" for text in tweets[:20_000]]
+    many = bench.saved("many", labelled, tune=False), peers.train_fasttext(*labelled, epoch=2)
+    for work, models, texts, threads in (
+        ("posts", feelings, posts, None),
+        ("posts, one thread", feelings, posts, 1),
+        ("tweets, some with mojibake", feelings, sample, None),
+        ("articles", news, list(map(ftfy.fix_encoding, articles)), None),
+        ("articles, some with mojibake", news, articles, None),
+        ("posts, 100 classes", many, posts, None),
+    ):
+        versus_fasttext(f"{len(texts):,} {work}", *models, texts, threads)
 
     def recipe() -> Job:
         fitted = peers.Recipe("nb").fit(*bench.smsa)
@@ -120,7 +131,7 @@ def scoring(bench: Bench) -> None:
         return lambda: fresh.transform(tweets)
 
     bayes = bench.saved("nb", bench.smsa, classifier="nb", config={"stemmer": "textklas"})
-    versus("`nb` with stemming, cold tweets", "recipe", cold(bayes, tweets), recipe)
+    versus("`nb` with stemming, cold tweets", "recipe", Cold(bayes, tweets), recipe)
     steps = ready(lambda: list(map(peers.SastrawiSteps(), tweets)))
     versus("`Preprocessor().transform`, cold tweets", "recipe", preprocessor, steps)
     pipeline = make_pipeline(TfidfVectorizer(), MultinomialNB()).fit(*bench.smsa)
@@ -142,7 +153,7 @@ def neighbours(bench: Bench) -> None:
     index = vectorizer.fit_transform(known).T.tocsr()
     theirs = ready(lambda: sp_matmul_topn(vectorizer.transform(queries), index, 15, n_threads=2))
     versus(
-        "`knn`, 50,000 tweets by 10,000", "TF-IDF + sparse_dot_topn", cold(path, queries), theirs
+        "`knn`, 50,000 tweets by 10,000", "TF-IDF + sparse_dot_topn", Cold(path, queries), theirs
     )
 
 
@@ -169,13 +180,18 @@ def commands(bench: Bench) -> None:
     ours = command("predict", bench.model, source, "-o", target)
     versus("`textklas predict`, a million rows", "pandas + fastText", ours, script)
     dated = with_dates_and_authors(source, bench.work / "dated.csv")
-    things = bench.work / "things.toml"
-    things.write_text("".join(f"{name} = ['{name}']\n" for name in THINGS), encoding="utf-8")
+    things = bench.things
     page = command("monitor", bench.model, dated, "--about", things, "-o", bench.work / "page.html")
     tagging = command("predict", bench.model, dated, "-o", target)
     versus(
         "`textklas monitor`, a million dated rows", "`textklas predict`", page, tagging, repeats=3
     )
+    short = [" ".join(tweet.split()[:5]) for tweet in islice(endless_tweets(bench.tweets), 400_000)]
+    pd.DataFrame({"text": short}).to_csv(source := bench.work / "short.csv", index=False)
+    labelled = short[:20_000], [f"kelas{row % 300}" for row in range(20_000)]
+    wide = command("predict", bench.saved("wide", labelled, tune=False), source, "-o", target)
+    narrow = command("predict", bench.model, source, "-o", target)
+    versus("`textklas predict`, 400,000 short rows, 300 classes", "3 classes", wide, narrow)
     one = command("predict", "sentimen", "--text", "Aplikasinya bagus")
     versus(
         "`textklas predict sentimen --text`",
@@ -204,9 +220,6 @@ def awkward(bench: Bench) -> None:
     }
     for name, texts in inputs.items():
         versus_fasttext(name, bench.model, bench.fasttext, texts)
-    many = bench.smsa[0], [f"kelas{len(text) % 100}" for text in bench.smsa[0]]
-    path = bench.saved("many", many, tune=False)
-    versus_fasttext("100 classes", path, peers.train_fasttext(*many, epoch=2), tweets)
 
 
 def interfaces(bench: Bench) -> None:
@@ -215,16 +228,8 @@ def interfaces(bench: Bench) -> None:
     contenders = [_interfaces(bench, rows) for rows in sizes]
     for name in contenders[0]:
         sides = [of_size[name] for of_size in contenders]
-        timed = zip(race(*sides, repeats=1 if name == "`compare`" else 3), sides, strict=True)
-        print_row(
-            [
-                name,
-                *(
-                    duration(s) + (f", {c.peak_mb} MB" if isinstance(c, Process) else "")
-                    for s, c in timed
-                ),
-            ]
-        )
+        timed = zip(race(*sides, repeats=1 if name.startswith(_SLOW) else 3), sides, strict=True)
+        print_row([name, *(outcome(side, seconds) for seconds, side in timed)])
 
 
 def _interfaces(bench: Bench, rows: int) -> dict[str, Contender]:
@@ -247,13 +252,17 @@ def _interfaces(bench: Bench, rows: int) -> dict[str, Contender]:
         (folder / f"{number}.txt").write_text(text, encoding="utf-8")
     out = bench.work / "out"
     return {
-        "list": cold(bench.model, texts),
-        "Series": cold(bench.model, pd.Series(texts)),
-        "Arrow": cold(bench.model, pa.array(texts)),
+        "list": Cold(bench.model, texts),
+        "Series": Cold(bench.model, pd.Series(texts)),
+        "Arrow": Cold(bench.model, pa.array(texts)),
         **{
-            f"list, `{name}`": cold(bench.saved(name, bench.smsa, classifier=name), texts)
-            for name in ("nb", "knn", "svm", "logreg", "tree")
+            f"list, `{name}`": Cold(bench.saved(name, bench.smsa, classifier=name), texts)
+            for name in ("nb", "knn", "svm", "logreg", "tree", "forest")
         },
+        "list, `judol`": Cold("judol", texts),
+        "list, `entities`": Cold("entitas", texts, "entities"),
+        "list, `about`": Cold("sentimen", texts, "about", bench.things),
+        "list, a label a column": Cold(bench.aspects, texts),
         **{
             f"`predict`, {kind} to {kind}": command(
                 "predict", bench.model, source.with_suffix(f".{kind}"), "-o", f"{out}.{kind}"
@@ -262,11 +271,17 @@ def _interfaces(bench: Bench, rows: int) -> dict[str, Contender]:
         },
         "`predict`, a folder": command("predict", bench.model, folder, "-o", f"{out}.csv"),
         "`predict`, a pipe": command("predict", bench.model, "-", stdin=source),
+        "`predict entitas`": command("predict", "entitas", source),
+        "`predict --about`": command("predict", "sentimen", source, "--about", bench.things),
         "`preprocess`": command("preprocess", source),
         "`preprocess --steps`": command("preprocess", source, "--steps"),
         "`inspect`": command("inspect", labelled),
         "`evaluate`": command("evaluate", bench.model, labelled),
         "`train`": command("train", labelled, "-o", f"{out}.tkl"),
+        "`train --from`": command("train", labelled, "--from", "sentimen"),
+        "`train --keywords`": command(
+            "train", source, "--keywords", bench.things, "-o", f"{out}.tkl"
+        ),
         "`compare`": command("compare", labelled, "--classifier", "linear,nb", "--no-tune"),
         "`monitor`": command("monitor", bench.model, source, "-o", f"{out}.html"),
     }

@@ -47,6 +47,10 @@ class Process:
     def __call__(self) -> Job:
         return self._run
 
+    @property
+    def note(self) -> str:
+        return f", {self.peak_mb:,} MB" * (self.peak_mb > 100)
+
     def _run(self) -> None:
         feeder = self.stdin and subprocess.Popen(["cat", self.stdin], stdout=subprocess.PIPE)
         process = subprocess.Popen(
@@ -64,6 +68,11 @@ class Process:
         os.close(watcher)
         if process.wait():
             raise RuntimeError(f"Failed: python {' '.join(self.arguments)}")
+
+
+def outcome(contender: Contender, seconds: float) -> str:
+    """Return a contender's time, with what else it noted."""
+    return duration(seconds) + getattr(contender, "note", "")
 
 
 def print_row(cells: Sequence[Any]) -> None:

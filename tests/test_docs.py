@@ -1,4 +1,8 @@
-"""The manual names every command, option and setting; its links resolve; its guides run."""
+"""The manual names every command, option and setting; its links resolve; its examples run.
+
+A code block with a name after its language, as in ```toml kata.toml, is a file that the reader is
+told to write. A `text` block right under an example is a part of what that example prints.
+"""
 
 import csv
 import json
@@ -20,10 +24,19 @@ from textklas.config import Config, config_names
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md")])
-GUIDES = [ROOT / "README.md", DOCS / "getting-started.md", DOCS / "mulai.md", DOCS / "library.md"]
-GUIDES += [DOCS / "knowledge.md"]
+# These have no examples, or ones that need a download, Java or a corpus.
+NOT_RUN = {"CHANGELOG", "architecture", "aspects", "benchmarks", "entities", "model-file"}
+NOT_RUN |= {"neural", "spark"}
 COMMANDS = typer.main.get_command(app).commands
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r"^```(?P<language>\w*) ?(?P<file>\S*)\n(?P<code>(?:.*\n)*?)```$"
+    r"(?:\n+```text\n(?P<shown>(?:.*\n)*?)```$)?",
+    re.MULTILINE,
+)
+# Numbers, and what is chosen by a narrow lead, may differ with the machine and its libraries.
+VARYING = re.compile(
+    r"-?\d[\d.,]*|(Chosen on|learned:|typical:).*|(best|within noise|beyond noise)$", re.MULTILINE
+)
 STARS = {"negatif": (1, 2), "netral": (3, 3), "positif": (4, 5)}
 
 
@@ -52,18 +65,35 @@ def leads_somewhere(page, link):
 
 
 def textklas_lines(block):
-    """Yield each command's arguments. `serve` and `label` never return: they have other tests."""
     for line in block.replace("\\\n", " ").splitlines():
-        if line.startswith("textklas ") and line.split()[1] not in ("serve", "label"):
+        if line.startswith("textklas "):
             yield shlex.split(line, comments=True)[1:]
 
 
+def steady_lines(output):
+    lines = VARYING.sub("#", output).splitlines()
+    return {" ".join(line.split()) for line in lines} - {"", "..."}
+
+
+def run_commands(block, command):
+    """Return what they print. `serve` and `label` never return, so their options are only read."""
+    printed = ""
+    for name, *arguments in textklas_lines(block):
+        if name in ("serve", "label"):
+            COMMANDS[name].make_context(name, arguments)
+            continue
+        result = command(name, *arguments)
+        assert result.code == 0, f"textklas {name} {shlex.join(arguments)}\n{result.err}"
+        printed += result.err + result.out
+    return printed
+
+
 @pytest.fixture
-def scraped_files(write_csv, tmp_path):
-    """The files that the guides say the reader has, in their scrapers' columns."""
+def readers_files(write_csv):
+    """The sample's rows, as two scrapers and the labelling page would have saved them."""
     with (ROOT / "corpora/samples/contoh-sentimen.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    texts, users = ([row[name] for row in rows] for name in ("text", "username"))
+    texts, users, labels = ([row[name] for row in rows] for name in ("text", "username", "label"))
     times = [datetime.fromisoformat(row["created_at"]) for row in rows]
     ids = [1776012345678901230 + at for at in range(len(rows))]
     write_csv(
@@ -77,7 +107,6 @@ def scraped_files(write_csv, tmp_path):
         replyContent=["Terima kasih atas ulasannya, Kak."] * len(rows),
         appVersion=["2.4.1"] * len(rows),
     )
-    (tmp_path / "kata.toml").write_text(BLOCK.findall(read(DOCS / "keywords.md"))[0][1], "utf-8")
     write_csv(
         "tweets.csv",
         conversation_id_str=ids,
@@ -88,6 +117,13 @@ def scraped_files(write_csv, tmp_path):
         lang=["in"] * len(rows),
         username=users,
     )
+    picked = ["chosen", "chosen", "chosen", "random"] * 75
+    write_csv("label.csv", text=texts[:300], label=labels[:300], picked=picked, answer_id=ids[:300])
+    floods = [text for text in texts if "banjir" in text.lower()]
+    write_csv("jawaban.csv", text=floods, label=["banjir"] * len(floods))
+    write_csv("pertama.csv", text=texts[:300], label=labels[:300])
+    second = ["netral" if at % 7 == 0 else label for at, label in enumerate(labels[:300])]
+    write_csv("kedua.csv", text=texts[:300], label=second)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -118,17 +154,22 @@ def test_relative_links_lead_somewhere(page):
     assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
-@pytest.mark.usefixtures("scraped_files")
-@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.name)
-def test_the_examples_run(page, command, monkeypatch):
+@pytest.mark.usefixtures("readers_files")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.stem not in NOT_RUN], ids=lambda page: page.name
+)
+def test_the_examples_run_and_print_what_is_shown(page, command, capsys, monkeypatch):
     monkeypatch.setattr(pooch, "retrieve", lambda url, *_: pytest.fail(f"It downloads {url}"))
-    names, examples = {"__name__": "__main__"}, 0
-    for language, block in BLOCK.findall(read(page)):
-        if language == "python":
-            exec(compile(block, f"<{page.name}>", "exec"), names)
-            examples += 1
-        for arguments in textklas_lines(block) if language == "sh" else ():
-            result = command(*arguments)
-            assert result.code == 0, f"textklas {shlex.join(arguments)}\n{result.err}"
-            examples += 1
-    assert examples
+    if page.stem == "server":
+        pytest.importorskip("fastapi")
+    names, printed = {"__name__": "__main__"}, {}
+    for language, file, code, shown in BLOCK.findall(read(page)):
+        if file:
+            Path(file).write_text(code, encoding="utf-8")
+        elif language == "python":
+            exec(compile(code, f"<{page.name}>", "exec"), names)
+            printed[code] = capsys.readouterr().out
+        elif language == "sh":
+            printed[code] = run_commands(code, command)
+        assert steady_lines(shown) - steady_lines(printed.get(code, "")) == set(), code
+    assert printed

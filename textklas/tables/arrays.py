@@ -1,8 +1,9 @@
 """Arrow arrays made from buffers, since `pa.array` and `pa.scalar` import pandas."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,11 @@ def strings(values: Iterable[str | bytes], valid: np.ndarray | None = None) -> p
     offsets = np.fromiter(chain([0], map(len, parts)), np.int32).cumsum(dtype=np.int32)
     buffers = [_validity(valid), pa.py_buffer(offsets), pa.py_buffer(b"".join(parts))]
     return pa.Array.from_buffers(pa.string(), len(parts), buffers)
+
+
+def string_columns(rows: Sequence[Sequence[str | bytes]]) -> list[pa.Array]:
+    """Make an array of each column of some rows of texts."""
+    return list(map(strings, zip(*rows, strict=True)))
 
 
 @cache
@@ -33,6 +39,17 @@ def numbers(values: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
     """Make an array of numbers, null where `valid` is false."""
     buffers = [_validity(valid), pa.py_buffer(np.ascontiguousarray(values))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def scalars(values: Sequence[Any], kind: pa.DataType | str) -> pa.Array:
+    """Make an array of Python's numbers or booleans, where None is null."""
+    plain = np.array([value or 0 for value in values], float if kind == "double" else np.int64)
+    return numbers(plain, np.array([value is not None for value in values], bool)).cast(kind)
+
+
+def no_rows(schema: pa.Schema) -> pa.RecordBatch:
+    """Make a batch that has only columns."""
+    return pa.record_batch([pa.nulls(0, kind) for kind in schema.types], schema=schema)
 
 
 def layout(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -56,6 +73,26 @@ def starts_with(texts: pa.Array, first_bytes: bytes) -> np.ndarray:
     wanted = np.zeros(256, bool)
     wanted[list(first_bytes)] = True
     return wanted[data.take(offsets[:-1], mode="clip")] & (offsets[1:] > offsets[:-1])
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Tell which strings have a match of a pattern. A null has none."""
+    found = pc.match_substring_regex(filled(texts), pattern).cast(pa.uint8())
+    return np.frombuffer(found.buffers()[1], bool, len(found))
+
+
+def escaped(texts: pa.Array, escapes: Mapping[str, str]) -> pa.Array:
+    """Replace each of some characters, in their order."""
+    present = content(texts)
+    for char in escapes:
+        if char.encode() in present:
+            texts = pc.replace_substring(texts, char, escapes[char])
+    return texts
+
+
+def where(keep: pa.Array, values: pa.Array) -> pa.Array:
+    """Make the values null unless `keep` is true."""
+    return pc.if_else(keep, values, pa.nulls(len(keep), values.type))
 
 
 def rewritten(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.tables.arrays import concat, content, filled, literal, strings
+from textklas.tables.arrays import concat, escaped, filled, literal, strings, where
 
 # The backslash comes first, so that the other escapes are not escaped again.
 JSON_ESCAPES = {char: json.dumps(char)[1:-1] for char in ["\\", '"', *map(chr, range(32))]}
@@ -82,14 +82,10 @@ def _json(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(kind):
         # A reader takes "1" for an integer, and JSON has no NaN.
         whole = pc.utf8_is_digit(pc.utf8_ltrim(text, "-"))
-        return _where(pc.is_finite(column), pc.if_else(whole, concat(text, ".0"), text))
+        return where(pc.is_finite(column), pc.if_else(whole, concat(text, ".0"), text))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_decimal(kind):
         return text
-    present = content(text)
-    for char, escape in JSON_ESCAPES.items():
-        if char.encode() in present:
-            text = pc.replace_substring(text, char, escape)
-    return concat('"', text, '"')
+    return concat('"', escaped(text, JSON_ESCAPES), '"')
 
 
 def _objects(column: pa.StructArray) -> pa.Array:
@@ -97,13 +93,9 @@ def _objects(column: pa.StructArray) -> pa.Array:
     for field, values in zip(column.type, column.flatten(), strict=True):
         key = json.dumps(field.name, ensure_ascii=False)
         parts += [f"{', ' if parts else ''}{key}: ", as_json(values)]
-    return _where(column.is_valid(), concat("{", *parts, "}"))
+    return where(column.is_valid(), concat("{", *parts, "}"))
 
 
 def _lists(column: pa.ListArray) -> pa.Array:
     items = pa.ListArray.from_arrays(column.offsets, as_json(column.values))
-    return _where(column.is_valid(), concat("[", pc.binary_join(items, literal(", ")), "]"))
-
-
-def _where(keep: pa.Array, text: pa.Array) -> pa.Array:
-    return pc.if_else(keep, text, pa.nulls(len(keep), pa.string()))
+    return where(column.is_valid(), concat("[", pc.binary_join(items, literal(", ")), "]"))

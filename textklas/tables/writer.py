@@ -13,10 +13,11 @@ from pyarrow import csv
 
 from textklas.errors import DataError
 from textklas.files import atomic_path, check_standard_output, check_writable
-from textklas.tables.arrays import concat, content, filled, strings
+from textklas.tables.arrays import concat, content, filled, no_rows, strings
 from textklas.tables.cells import as_json, as_text
 from textklas.tables.dialect import SEPARATORS, parse_separator
 from textklas.tables.formulas import guard
+from textklas.tables.source import BATCH_ROWS
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl")
 SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".parquet", *(f"{text}.gz" for text in TEXT_SUFFIXES))
@@ -84,7 +85,7 @@ class _Delimited(_Text):
 
     def _start(self, schema: pa.Schema) -> None:
         names = [strings([name]) for name in schema.names]
-        self._put(self._encode(pa.RecordBatch.from_arrays(names, schema.names)))
+        self._put(self._encode(pa.record_batch(names, schema.names)))
 
 
 class _JsonLines(_Text):
@@ -148,20 +149,21 @@ def open_writer(
 
 def write_workbook(target: str | Path, sheets: Mapping[str, pa.Table]) -> None:
     """Write an xlsx file with one sheet for each name and table."""
-    from textklas.tables.xlsx import Sheet, open_book
+    from textklas.tables.xlsx import open_sheets
 
-    with _writing(Path(target)) as path, open_book(path) as book:
-        for title, table in sheets.items():
-            Sheet(book, title).write(table)
+    with _writing(Path(target)) as path, open_sheets(path, list(sheets)) as opened:
+        for sheet, table in zip(opened, sheets.values(), strict=True):
+            for batch in table.to_batches(BATCH_ROWS) or [no_rows(table.schema)]:
+                sheet.write(batch)
 
 
 def _open(path: Path, suffix: str, separator: str, stack: ExitStack) -> Writer:
     if suffix == ".parquet":
         return _Parquet(path, stack)
     if suffix == ".xlsx":
-        from textklas.tables.xlsx import Sheet, open_book
+        from textklas.tables.xlsx import open_sheets
 
-        return Writer(Sheet(stack.enter_context(open_book(path))))
+        return Writer(*stack.enter_context(open_sheets(path, ["Sheet1"])))
     sink: Any = stack.enter_context(path.open("wb"))
     if suffix.endswith(".gz"):
         sink = stack.enter_context(gzip.GzipFile(fileobj=sink, compresslevel=3, mtime=0, mode="wb"))

@@ -1,14 +1,19 @@
-"""What makes two spellings one label. Files, the library and label maps all ask here."""
+"""What makes two spellings one label, or no label. Files, the library and label maps ask here."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import Any
 
 LABEL_SEPARATOR = ", "  # Between the labels of one text, when they are written in one cell.
 COLUMN_SIGN = "="  # Between a column and its label, in the name of a class.
 UNMENTIONED = "-"  # The label of an empty cell, in a row that has labels in other columns.
+# What people, R, databases and Excel write in a file where a value is missing.
+PLACEHOLDERS = frozenset(
+    {"", "-", "?", "null", "n/a", "na", "\\n"}
+    | {"#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!", "#error!"}
+)
 _NUMBER = re.compile(r"([+-]?)(\d+)(?:[.,]0*|[.,](\d+))?")
 _MISSING = ("", "nan", "<na>", "#n/a")  # What pandas and Excel leave in a cell without a value.
 
@@ -25,6 +30,11 @@ def label_key(label: object) -> str:
         key = f"{whole}.{fraction}" if fraction else whole
         return f"-{key}" if sign == "-" and key != "0" else key
     return "" if key in _MISSING else key
+
+
+def missing_keys(keys: Collection[str]) -> frozenset[str]:
+    """The keys that mean "no label" in a file's column with these. Beside "+", "-" is a class."""
+    return PLACEHOLDERS - {"-"} if "+" in keys else PLACEHOLDERS
 
 
 def class_names(counts: Mapping[Any, int]) -> dict[str, Any]:
@@ -47,6 +57,14 @@ def are_flags(counts: Mapping[str, int], flags: Container[str]) -> bool:
 def column_class(column: object, label: object) -> str:
     """Return the class that is one column's label, as in `harga=positif`."""
     return f"{column}{COLUMN_SIGN}{str(label).replace(COLUMN_SIGN, '＝')}"
+
+
+def column_classes(
+    columns: Iterable[Any], row: Iterable[str], names: Mapping[str, Any]
+) -> list[str]:
+    """Return a row's class in each column. A cell that `names` lacks is unmentioned."""
+    pairs = zip(columns, row, strict=True)
+    return [column_class(column, names.get(cell, UNMENTIONED)) for column, cell in pairs]
 
 
 def _tidied(label: str) -> str:

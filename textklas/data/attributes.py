@@ -12,7 +12,7 @@ from textklas.data.examples import Examples
 from textklas.errors import ChoiceError, DataError
 from textklas.metrics import distinct_rows
 from textklas.tables import Columns, InputTable, choose_columns, names
-from textklas.tables.columns import MOST_GUESSED_CLASSES, resolve_names, text_of
+from textklas.tables.columns import MOST_GUESSED_CLASSES, find_column, resolve_names, text_of
 
 log = logging.getLogger("textklas")
 _ID_WORDS = {"id", "uuid", "nik", "nim", "nip", "nis", "nisn", "npm", "unnamed", "index"}
@@ -58,11 +58,10 @@ def settled_columns(
     if text and not usual_text:
         raise DataError("This model reads no text. Leave --text-column out.")
     text = resolve_names(table, text or usual_text, "--text-column")
-    try:
-        return Columns(text, [], attributes=resolve_names(table, attributes, ""))
-    except DataError as error:
-        missing = str(error).rpartition(" Give  one of ")[0]
-        raise DataError(f"{missing} The model needs {', '.join(attributes)}.") from None
+    if missing := [name for name in attributes if find_column(table, name) is None]:
+        needed = ", ".join(attributes)
+        raise DataError(f"{table.name} has no column {missing[0]!r}. The model needs {needed}.")
+    return Columns(text, [], attributes=resolve_names(table, attributes, "--column"))
 
 
 def giveaways(examples: Examples, columns: Sequence[str]) -> list[str]:
@@ -99,10 +98,9 @@ def label_beside(
     if text:
         return choose_columns(table, text=text + attributes, labels="required").label
     free = [name for name in table.columns if name not in attributes]
-    named = [n for group in names.LABEL for n in free if "".join(names.words(n)) in group]
-    for name in (named or free[-1:])[:1]:
-        if named or len(text_of(table.sample, name).unique()) <= MOST_GUESSED_CLASSES:
-            return [name]
+    few = [n for n in free[-1:] if len(text_of(table.sample, n).unique()) <= MOST_GUESSED_CLASSES]
+    if found := names.label_columns(free) or few:
+        return found[:1]
     message = f"{table.name}: no label column found. Give --label-column one of {', '.join(free)}."
     raise ChoiceError(message, "--label-column", free)
 
@@ -116,7 +114,7 @@ def inputs_of(columns: Columns, batch: Any) -> Any:
 
 
 def _is_prose(name: str, cells: np.ndarray) -> bool:
-    is_named = any("".join(names.words(name)) in group for group in names.TEXT)
+    is_named = any(names.key(name) in group for group in names.TEXT)
     spaces = sum(str(cell).count(" ") for cell in cells)
     return is_named or (2 * len(set(cells)) > len(cells) and spaces > 2 * len(cells))
 

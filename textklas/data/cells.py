@@ -11,24 +11,11 @@ import msgspec
 import numpy as np
 
 from textklas.errors import ConfigError, DataError
-from textklas.labels import class_names, label_key
+from textklas.labels import PLACEHOLDERS, class_names, label_key
 from textklas.text.texts import Texts
 
 _GAPS = ("", "?", "nat")
-_GAPS_IN_NUMBERS = (
-    *_GAPS,
-    "-",
-    "n/a",
-    "na",
-    "null",
-    "none",
-    "inf",
-    "-inf",
-    "#div/0!",
-    "#value!",
-    "#ref!",
-    "#num!",
-)
+_GAPS_IN_NUMBERS = PLACEHOLDERS | {*_GAPS, "none", "inf", "-inf"}
 _PLAIN = r"[+-]?(?=.?\d)(\d*|[1-9]\d{{0,2}}(\{other}\d{{3}})+)(\{mark}\d*)?(e[+-]?\d{{1,2}})?"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBERS = {mark: re.compile(_PLAIN.format(mark=mark, other=_OTHER_MARK[mark])) for mark in ".,"}

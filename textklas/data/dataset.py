@@ -75,11 +75,7 @@ def dataset_of(files: list[LabelledFile], classes: Sequence[Any]) -> Dataset:
     parts: list[Examples] = []
     known = list(classes)
     for *_, labelled, cells in files:
-        examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
-        if labelled.label_columns:
-            examples = examples.by_column(labelled.label_columns)
-        examples = examples if cells is None else replace(examples, cells=cells[labelled.rows])
-        parts.append(examples.respelled(known))
+        parts.append(examples_of(labelled, cells).respelled(known))
         known += parts[-1].classes
     no_text = sum(file.labelled.skipped_no_text for file in files)
     no_label = sum(file.labelled.skipped_no_label for file in files)
@@ -90,6 +86,14 @@ def dataset_of(files: list[LabelledFile], classes: Sequence[Any]) -> Dataset:
     if by_list := any(map(_is_by_word_list, files)):
         log.warning("These labels came from a word list, so scores show only agreement with it.")
     return Dataset(join_examples(parts), name, text, no_text, no_label, random, attributes, by_list)
+
+
+def examples_of(labelled: Labelled, cells: np.ndarray | None = None) -> Examples:
+    """`cells` has a row for each of the table's, labelled or not."""
+    examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
+    if labelled.label_columns:
+        examples = examples.by_column(labelled.label_columns)
+    return examples if cells is None else replace(examples, cells=cells[labelled.rows])
 
 
 def _is_by_word_list(file: LabelledFile) -> bool:
@@ -141,17 +145,11 @@ def _check_slips(files: list[LabelledFile], is_new_task: bool) -> None:
 
 def _rows_with_several(labelled: Labelled, known: set[str]) -> list[int]:
     """A short file cannot tell alone that "positif,negatif" is two labels; `known` can."""
-    parts = {
-        name: set(map(label_key, re.split("[,;|]", str(name)))) for name in labelled.label_names
-    }
-    joined = {
-        name
-        for name, keys in parts.items()
-        if len(keys) > 1 and keys <= known and any(map(str.isalpha, name))
-    }
-    rows = zip(labelled.rows, labelled.labels, strict=True)
-    return [
-        int(row) + 1
-        for row, cell in rows
-        if (len(cell) > 1 if labelled.multilabel else cell in joined)
-    ]
+
+    def is_joined(name: str) -> bool:
+        keys = set(map(label_key, re.split("[,;|]", name)))
+        return len(keys) > 1 and keys <= known and any(map(str.isalpha, name))
+
+    joined = set(filter(is_joined, labelled.label_names))
+    several = [len(own) > 1 if labelled.multilabel else own in joined for own in labelled.labels]
+    return (labelled.rows[np.flatnonzero(several)] + 1).tolist()

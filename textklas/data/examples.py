@@ -16,7 +16,7 @@ from textklas.labels import (
     UNMENTIONED,
     are_flags,
     class_names,
-    column_class,
+    column_classes,
     label_key,
 )
 from textklas.tasks import LabelColumns, OneLabel, SeveralLabels, Task
@@ -148,22 +148,15 @@ def _from_table(table: Any) -> tuple[np.ndarray, list[Any], Task]:
     counts = Counter(written.ravel().tolist())
     keys = {cell: "" if cell == "None" else label_key(cell) for cell in counts}
     if not {*keys.values()} - _FLAGS.keys():
-        return (
-            np.vectorize(lambda cell: _FLAGS[keys[cell]], [bool])(written),
-            columns,
-            SeveralLabels(),
-        )
+        return np.isin(written, [c for c in keys if _FLAGS[keys[c]]]), columns, SeveralLabels()
     if are_flags(Counter(keys[cell] for cell in counts.elements()), _FLAGS):
         raise DataError("A table of labels must hold only 0 and 1, with no missing values.")
-    names = class_names(counts) | {"": UNMENTIONED}
-    rows = [
-        [column_class(column, names[keys[cell]]) for column, cell in zip(columns, row, strict=True)]
-        for row in written.tolist()
-    ]
+    spellings = class_names(counts)
+    names = {cell: spellings[key] for cell, key in keys.items() if key}
+    rows = [column_classes(columns, row, names) for row in written.tolist()]
     targets, classes, _ = _from_names(rows, None)
     task = _column_task(list(map(str, columns)), dict(zip(classes, targets.sum(0), strict=True)))
-    numbered = cells.dtype.kind in "iu"
-    return targets, classes, replace(task, numbered=numbered)
+    return targets, classes, replace(task, numbered=cells.dtype.kind in "iu")
 
 
 def _column_task(names: Sequence[str], sizes: Mapping[str, int]) -> LabelColumns:

@@ -37,12 +37,8 @@ class PartlyLabelled(NamedTuple):
         labels = list(labels)
         Examples.of(strings, [0] * len(labels))  # Checks that there are as many of each.
         rows = [row for row, label in enumerate(labels) if label_key(label)]
-        return cls(
-            strings,
-            Examples.of(*([each[row] for row in rows] for each in (strings, labels)))
-            if rows
-            else None,
-        )
+        kept = ([each[row] for row in rows] for each in (strings, labels))
+        return cls(strings, Examples.of(*kept) if rows else None)
 
 
 def load_partly_labelled(

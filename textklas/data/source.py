@@ -12,10 +12,11 @@ from textklas.data.catalogue import named_corpus
 from textklas.data.spans import holds_spans, is_conll
 from textklas.errors import DataError
 from textklas.tables import Columns, InputTable, choose_columns, open_table
-from textklas.tables.columns import resolve_names
+from textklas.tables.columns import find_column
 from textklas.tables.labels import LabelMap
 
 log = logging.getLogger("textklas")
+_OPTIONS = ("sheet", "separator", "encoding", "header")  # Each is only for some formats.
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,8 @@ class Source:
                     f"{path} marks entities, and this needs a row for each text. Give it to "
                     "`textklas train`, or to `textklas evaluate` with an entity model."
                 )
-        table = open_table(
-            self.paths,
-            sheet=self.sheet,
-            separator=self.separator,
-            encoding=self.encoding,
-            header=self.header,
-            most_bytes=self.most_bytes,
-        )
+        options = {option: getattr(self, option) for option in _OPTIONS}
+        table = open_table(self.paths, most_bytes=self.most_bytes, **options)
         self.check_used([table])
         text, label = (
             names if not self.lenient or has_columns(table, names) else ()
@@ -112,7 +107,7 @@ class Source:
 
     def check_used(self, tables: Sequence[InputTable]) -> None:
         """Refuse a reading option that means nothing for any of the tables."""
-        for option in () if self.shared else ("sheet", "separator", "encoding", "header"):
+        for option in () if self.shared else _OPTIONS:
             given = getattr(self, option)
             if given is not None and not any(option in table.options for table in tables):
                 raise DataError(
@@ -122,8 +117,4 @@ class Source:
 
 
 def has_columns(table: InputTable, names: Sequence[str]) -> bool:
-    try:
-        resolve_names(table, names, "")
-    except DataError:
-        return False
-    return True
+    return all(find_column(table, name) for name in names)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from textklas.tables.arrays import string_columns
 from textklas.tables.decoding import Lines, check_length
 from textklas.tables.source import RowStream
 
@@ -34,7 +35,8 @@ def is_chat(head: bytes) -> bool:
 
 def read_chat(blocks: Iterable[Lines], name: str) -> RowStream:
     """Notices such as "Ani added Budi" and "<Media omitted>" are left out."""
-    return RowStream.of_texts("WhatsApp chat", ["date", "author", "text"], _messages(blocks, name))
+    parts = map(string_columns, _messages(blocks, name))
+    return RowStream.of_texts("WhatsApp chat", ["date", "author", "text"], parts)
 
 
 def _messages(blocks: Iterable[Lines], name: str) -> Iterator[list[tuple[str, ...]]]:

@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textklas.errors import ChoiceError, DataError
-from textklas.labels import label_key
+from textklas.labels import label_key, missing_keys
 from textklas.tables import names
 from textklas.tables.arrays import concat, filled, rewritten, starts_with
 from textklas.tables.cells import OBJECT, as_text
-from textklas.tables.labels import missing_keys
 from textklas.tables.table import InputTable
 
 # Links, and cells without a letter, such as numbers and dates.
@@ -24,6 +23,7 @@ NOT_TEXT = r"^(https?://\S+|([\d\s.,:/TZ+-]|[AP]M|GMT|UTC|WIB)+|\w{3} \w{3} \d\d
 NOT_CLASS = re.compile(r"https?://|www\.|v?\d+[./:-]\d+[./:-]\d|(\S+ ){5}")
 # A text that was saved as Python prints its list of tokens: ['tidak', 'bagus'].
 TOKEN_LIST = r"""^\[(['"].*['"])?\]$"""
+WORD = re.compile(r"\w{3,}")
 JUDGED_ROWS = 50
 MOST_GUESSED_CLASSES = 50
 
@@ -100,7 +100,7 @@ def choose_columns(
     text = text or _usual(free, usual_text) or _find_text(table, free)
     if labels == "ignored" or label:
         return Columns(text, [] if labels == "ignored" else label)
-    free = [c for c in free if c.name not in text and names.OUR_OWN.isdisjoint(c.words)]
+    free = [c for c in free if c.name not in text and not c.has_word(names.OUR_OWN)]
     found, is_clear = _find_label([c for c in free if not c.holds_objects])
     if is_clear:
         return Columns(text, found)
@@ -114,13 +114,14 @@ class _Column:
 
     def __init__(self, sample: pa.Table, name: str) -> None:
         self.sample, self.name, self.words = sample, name, names.words(name)
-        self.key = "".join(self.words)
-        self.is_metadata = not names.METADATA.isdisjoint(self.words)
-        self.kind = sample.schema.types[sample.column_names.index(name)]
+        self.key, self.is_metadata = names.key(name), self.has_word(names.METADATA)
+
+    def has_word(self, group: frozenset[str]) -> bool:
+        return not group.isdisjoint(self.words)
 
     @cached_property
     def texts(self) -> pa.Array:
-        if "binary" in str(self.kind):
+        if "binary" in str(self.sample.schema.field(self.name).type):
             return filled(pa.nulls(len(self.sample), pa.string()))
         return filled(text_of(self.sample, self.name))
 
@@ -146,18 +147,14 @@ class _Column:
     def is_copy_of(self, other: "_Column") -> bool:
         """Whether this column is the other's text after cleaning or stemming."""
         own, theirs = (len("".join(column.first_texts)) for column in (self, other))
-        is_named, other_is = (not names.PROCESSED.isdisjoint(c.words) for c in (self, other))
+        is_named, other_is = self.has_word(names.PROCESSED), other.has_word(names.PROCESSED)
         telling = 0 if self.marks[0] or other.marks[0] else 1
         is_plainer = is_named or self.marks[telling] * 10 < other.marks[telling]
         if other_is or not is_plainer or not 0.7 * own < theirs < 4 * own:
             return False
         pairs = zip(self.first_texts, map(str.lower, other.first_texts), strict=True)
         # A prefix can swallow a root's first letter: "tulis" is in "menulis".
-        kept = [
-            w[len(w) > 3 :] in text
-            for copy, text in pairs
-            for w in re.findall(r"\w{3,}", copy.lower())
-        ]
+        kept = [w[len(w) > 3 :] in text for copy, text in pairs for w in WORD.findall(copy.lower())]
         return sum(kept) > 0.65 * len(kept)
 
     @property
@@ -183,8 +180,7 @@ class _Column:
 
     @property
     def may_be_label(self) -> bool:
-        is_known_other = not names.NOT_LABEL.isdisjoint(self.words)
-        return not (is_known_other or any(map(NOT_CLASS.match, self.classes)))
+        return not (self.has_word(names.NOT_LABEL) or any(map(NOT_CLASS.match, self.classes)))
 
 
 def _usual(columns: list[_Column], usual: Sequence[str]) -> list[str]:
@@ -220,7 +216,7 @@ def _text_candidates(columns: list[_Column]) -> Iterator[list[_Column]]:
     for group in names.TEXT:
         yield [c for c in columns if c.key in group and c.length]
     plain = [c for c in columns if not c.is_metadata]
-    yield [c for c in plain if not names.TEXT[1].isdisjoint(c.words) and c.length >= 2]
+    yield [c for c in plain if c.has_word(names.TEXT[1]) and c.length >= 2]
     yield [c for c in columns if c.key in ("text", "teks", *names.TEXT[0])]
     taken = names.OUR_OWN.union(*names.LABEL)
     yield _longest([c for c in plain if c.key not in taken])
@@ -237,15 +233,14 @@ def _find_label(columns: list[_Column]) -> tuple[list[str], bool]:
     """Return the likeliest columns, and whether they are clearly the labels."""
     plain = [c for c in columns if not c.is_metadata]
     named = [[c for c in columns if c.key in group] for group in names.LABEL]
-    for group in names.LABEL:
-        named.append([c for c in plain if not group.isdisjoint(c.words) and c.classes])
+    named += [[c for c in plain if c.has_word(group) and c.classes] for group in names.LABEL]
     for candidates in named:
         if found := _different([c for c in candidates if len(c.cells)] or candidates):
             return [c.name for c in found], len(found) == 1
     plain = [c for c in plain if c.classes]
     flags = [c for c in plain if c.classes <= {"0", "1"} and c.may_be_label]
     sentiments = [c for c in plain if c.classes <= names.CLASSES]
-    stars = [c for c in plain if not names.STARS.isdisjoint(c.words) and c.may_be_label]
+    stars = [c for c in plain if c.has_word(names.STARS) and c.may_be_label]
     if (found := _different(sentiments or stars)) and len(flags) < 3:
         return [c.name for c in found], len(found) == 1
     repeating = [c for c in plain if 1 < len(c.classes) <= max(len(c.cells) / 2, 5)]
@@ -253,7 +248,7 @@ def _find_label(columns: list[_Column]) -> tuple[list[str], bool]:
     if not all(c.may_be_label for c in found):
         return [c.name for c in found if c.may_be_label], False
     # Beside an author, a few bare numbers are more often a scraper's counts than classes.
-    is_export = any(not names.AUTHOR.isdisjoint(c.words) for c in columns)
+    is_export = any(c.has_word(names.AUTHOR) for c in columns)
     are_bare = all(key.isdigit() or key in ("true", "false") for c in found for key in c.classes)
     is_doubtful = is_export and are_bare and len(flags) < 3
     return [c.name for c in found], (len(found) == 1 or len(flags) > 1) and not is_doubtful
@@ -265,18 +260,20 @@ def _different(columns: list[_Column]) -> list[_Column]:
     return columns[:1] if copies else columns
 
 
-def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
-    """Turn names in any case, or positions from 1, into the table's own column names."""
+def find_column(table: InputTable, given: str | int) -> str | None:
+    """Turn a name in any case, or a position from 1, into the table's own name for a column."""
     known = {str(position): name for position, name in enumerate(table.columns, 1)}
     known |= {name.strip().casefold(): name for name in table.columns}
+    return str(given) if str(given) in table.columns else known.get(str(given).strip().casefold())
+
+
+def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
+    """Find each of the columns that were given to `option`."""
     chosen = []
     for name in map(str, [given] if isinstance(given, str | int) else given):
-        match = name if name in table.columns else known.get(name.strip().casefold())
-        if match is None:
-            raise DataError(
-                f"{table.name} has no column {name!r}. Give {option} one of "
-                f"{_listed(table.columns)}."
-            )
+        if (match := find_column(table, name)) is None:
+            listed = _listed(table.columns)
+            raise DataError(f"{table.name} has no column {name!r}. Give {option} one of {listed}.")
         chosen.append(match)
     return list(dict.fromkeys(chosen))
 

@@ -1,7 +1,9 @@
 """Bytes in any usual encoding as numbered blocks of whole UTF-8 lines."""
 
 import codecs
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -33,11 +35,12 @@ class Lines(NamedTuple):
 
 
 class TextStream:
-    """A `ByteStream` read as text. Without an `encoding`, ftfy tells which one it has."""
+    """A `ByteStream` read as text. Without an `encoding`, its bytes tell which one it has."""
 
     def __init__(self, stream: ByteStream, encoding: str | None) -> None:
         self.name, self.stream = stream.name, stream
-        self.codec = encoding and _codec(encoding)
+        wide = json.detect_encoding(stream.head)  # UTF-16 and UTF-32 show in the first bytes.
+        self.codec = _codec(encoding) if encoding else None if "utf-8" in wide else wide
         self._number = 1
 
     @property
@@ -53,11 +56,11 @@ class TextStream:
             return
         pending = b""
         for chunk in self._as_utf8():
-            pending += chunk
             # A carriage return at the very end may be half of a line end.
-            if cut := pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -2) + 1:
-                yield self._checked(pending[:cut])
-                pending = pending[cut:]
+            if cut := chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -2) + 1:
+                yield self._checked(pending + memoryview(chunk)[:cut])
+                pending = b""
+            pending += chunk[cut:]
             check_length(len(pending), f"{self.name}, line {self._number}")
         if pending:
             yield self._checked(pending)
@@ -70,12 +73,10 @@ class TextStream:
         block = Lines(
             data.removeprefix(codecs.BOM_UTF8) if self._number == 1 else data, self._number
         )
-        try:
-            strings([block.data]).validate(full=True)  # Several times faster than decoding.
-        except ValueError:
+        if not _is_utf8(block.data):
             readable = block.data.decode(errors="surrogateescape").encode(errors="replace")
             differs = np.frombuffer(readable, np.uint8) != np.frombuffer(block.data, np.uint8)
-            raise self._undecodable(block.number_at(int(differs.argmax()))) from None
+            raise self._undecodable(block.number_at(int(differs.argmax())))
         self._number = block.number_at(len(block.data))
         return block
 
@@ -84,12 +85,10 @@ class TextStream:
         for chunk in chain(chunks, [b""]):
             try:
                 if not self.codec and not chunk.isascii():  # ASCII fits every encoding.
-                    from ftfy import guess_bytes
-
                     # Half a character at the end would rule out UTF-8.
                     while not chunk[-1:].isascii() and (more := next(chunks, b"")):
                         check_length(len(chunk := chunk + more), self.name)
-                    self.codec = guess_bytes(chunk)[1]
+                    self.codec = "utf-8" if _is_utf8(chunk) else _guess(chunk)
                 if self.codec and self.encoding != "UTF-8":
                     decoder = decoder or codecs.getincrementaldecoder(self.codec)()
                     chunk = decoder.decode(chunk, final=not chunk).encode()
@@ -112,6 +111,19 @@ def check_length(size: int, place: str) -> None:
             f"{place}: a text is longer than the limit of {limits.TEXT_BYTES / 2**20:g} MB. "
             "Split it, or look there for a quote that is never closed."
         )
+
+
+def _is_utf8(data: bytes) -> bool:
+    with suppress(ValueError):
+        strings([data]).validate(full=True)  # Several times faster than decoding.
+        return True
+    return False
+
+
+def _guess(data: bytes) -> str:
+    from ftfy import guess_bytes
+
+    return guess_bytes(data)[1]
 
 
 def _codec(encoding: str) -> str:

@@ -61,6 +61,12 @@ def parse_separator(given: str, option: str = "--separator") -> str:
     return separator
 
 
+def describe(separator: str) -> str:
+    """Name the format that has this separator."""
+    known = SEPARATORS | {ONE_COLUMN: "one column"}
+    return "TSV" if separator == "\t" else f"CSV, {known.get(separator, repr(separator))}"
+
+
 def usual_width(records: list[Record]) -> int:
     """The commonest number of cells; of equals, the first that is more than a title's one."""
     widths = Counter(len(record.cells) for record in records)

@@ -5,9 +5,9 @@ import re
 import zipfile
 from collections.abc import Sequence
 from functools import reduce
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 from python_calamine import (
@@ -20,8 +20,8 @@ from python_calamine import (
 
 from textklas import limits
 from textklas.errors import ChoiceError, DataError
-from textklas.tables.arrays import strings
-from textklas.tables.header import SAMPLE_ROWS, column_names, find_header, first_row, header_note
+from textklas.tables.arrays import scalars, strings
+from textklas.tables.header import SAMPLE_ROWS, find_header
 from textklas.tables.source import BATCH_ROWS, ByteStream, ReadOptions, RowStream, check_unpacked
 
 FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]{0,200}(?<!/)>')
@@ -46,22 +46,18 @@ def read_excel(stream: ByteStream, options: ReadOptions) -> RowStream:
             "Copy the data to a new xlsx file without a password."
         ) from None
     places = list(islice((at for at, row in enumerate(rows) if row), SAMPLE_ROWS))
-    sample = _sample(rows)
-    at = find_header(sample, options.header)
-    top = [""] * len(sample[0]) if at is None else sample[at]
-    body = rows if at is None else rows[places[first_row(sample, at) - 1] + 1 :]
+    header, width = find_header(_sample(rows), options.header), len(rows[0])
+    top = None if header.at is None else rows[places[header.at]]
+    body = rows[places[header.height - 1] + 1 :] if top else rows
     # In a single column, an empty row is an empty cell. Joined sheets repeat their header.
-    header = None if at is None else rows[places[at]]
-    body = (
-        [row or [""] for row in body] if len(top) == 1 else [r for r in body if r and r != header]
-    )
-    columns = list(zip(*body, strict=True)) or [()] * len(top)
-    used = [n for n, cells in enumerate(columns) if top[n] or cells.count("") < len(cells)]
-    names = column_names(None if at is None else [top[n] for n in used], len(used))
+    body = [row or [""] for row in body] if width == 1 else [r for r in body if r and r != top]
+    columns = list(zip(*body, strict=True)) or [()] * width
+    named = header.cells or [""] * width
+    used = [n for n, cells in enumerate(columns) if named[n] or cells.count("") < len(cells)]
+    names = header._replace(cells=[named[n] for n in used]).names(len(used))
     table = pa.table([_column(columns[n]) for n in used], names)
-    notes = f", sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "") + header_note(at)
-    batches = iter(table.to_batches(BATCH_ROWS))
-    return RowStream(f"Excel{notes}", table.schema, batches, ("sheet", "header"))
+    kind = f"Excel, sheet {sheet!r}" + (f" of {sheets}" if sheets > 1 else "") + header.note()
+    return RowStream(kind, table.schema, iter(table.to_batches(BATCH_ROWS)), ("sheet", "header"))
 
 
 def _check_size(file: str | Path | io.BytesIO, stream: ByteStream) -> None:
@@ -74,23 +70,26 @@ def _check_size(file: str | Path | io.BytesIO, stream: ByteStream) -> None:
                 continue
             allowed = max(FREE_CELLS, member.file_size)
             with archive.open(member) as sheet:
-                xml = sheet.read(2**20)
-                stated = STATED_END.search(xml)
-                # The stated end counts cells that are only coloured, so it is just a first look.
-                if not stated or _area(*stated.groups()) > allowed:
-                    chunks = chain([xml], iter(lambda: sheet.read(2**20), b""))
-                else:
-                    chunks = chain([xml])
-                column, row = b"A", b"1"
-                for cells in filter(None, map(FILLED_CELL.findall, chunks)):
-                    column = max(column, *(cell[0] for cell in cells), key=lambda c: (len(c), c))
-                    row = max(row, *(cell[1] for cell in cells), key=int)
+                column, row = _far_corner(sheet, allowed)
             if _area(column, row) > allowed:
                 raise DataError(
                     f"{stream.name} has a nearly empty sheet that reaches to "
                     f"{(column + row).decode()}. Delete the stray cells far from the table "
                     "(Ctrl+End goes there), or save the sheet as CSV."
                 )
+
+
+def _far_corner(sheet: IO[bytes], allowed: int) -> tuple[bytes, bytes]:
+    """The last filled column and row; of the first rows only, if the sheet says it is small."""
+    column, row, stated = b"A", b"1", None
+    while xml := sheet.read(2**20):
+        cells = FILLED_CELL.findall(xml)
+        column = max([column, *(cell[0] for cell in cells)], key=lambda name: (len(name), name))
+        row = max([row, *(cell[1] for cell in cells)], key=int)
+        # The stated end counts cells that are only coloured, so a large one proves nothing.
+        if (stated := stated or STATED_END.search(xml)) and _area(*stated.groups()) <= allowed:
+            break
+    return column, row
 
 
 def _area(column: bytes, row: bytes) -> int:
@@ -130,7 +129,7 @@ def _choose_sheet(
 
 def _is_table(rows: list[list[Any]]) -> bool:
     sample = _sample(rows)
-    return len(sample) > 20 or find_header(sample, None) is not None
+    return len(sample) > 20 or find_header(sample, None).at is not None
 
 
 def _continues(sample: list[list[str]], width: int) -> bool:
@@ -153,20 +152,25 @@ def _rows(book: CalamineWorkbook, title: str) -> list[list[Any]]:
 
 def _column(cells: Sequence[Any]) -> pa.Array:
     """A column of one type keeps it; a mixed one becomes text."""
+    if set(map(type, cells)) == {str}:
+        return strings(cells)
     values = [None if cell == "" else _whole(cell) for cell in cells]
     kinds = {kind.__name__ for kind in set(map(type, values))} - {"NoneType"}
-    if kinds in ({"int"}, {"bool"}, {"float"}, {"int", "float"}, {"date"}, {"datetime"}, {"time"}):
+    if kinds in ({"int"}, {"bool"}, {"float"}, {"int", "float"}):
+        return scalars(
+            values, "double" if "float" in kinds else "int64" if "int" in kinds else "bool"
+        )
+    if kinds in ({"date"}, {"datetime"}, {"time"}):
         return pa.array(values)
     if kinds == {"date", "datetime"}:  # calamine gives midnight as a date.
         return pa.array([v and v.isoformat() for v in values]).cast(pa.timestamp("us"))
-    return strings(cells if kinds == {"str"} else map(_text, cells))
+    return strings(map(_text, cells))
 
 
 def _whole(cell: Any) -> Any:
     """Excel has floats only."""
-    return (
-        int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
-    )
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
+    return int(cell) if is_whole else cell
 
 
 def _text(cell: Any) -> str:

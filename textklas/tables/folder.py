@@ -3,11 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from textklas.errors import DataError
+from textklas.tables.arrays import string_columns
 from textklas.tables.decoding import TextStream, check_length
 from textklas.tables.source import CHUNK_BYTES, ByteStream, RowStream
+
+SHORT_BYTES = 2**15
 
 
 def read_folder(folder: Path, encoding: str | None) -> RowStream:
@@ -28,7 +32,7 @@ def read_folder(folder: Path, encoding: str | None) -> RowStream:
                 rows, size = [], 0
         yield rows
 
-    return RowStream.of_texts("folder of text files", names, parts())
+    return RowStream.of_texts("folder of text files", names, map(string_columns, parts()))
 
 
 def _text_files(folder: str, prefix: str = "") -> Iterator[str]:
@@ -41,7 +45,12 @@ def _text_files(folder: str, prefix: str = "") -> Iterator[str]:
             yield prefix + entry.name
 
 
-def _read(path: str, encoding: str | None) -> bytes:
+def _read(path: str, encoding: str | None) -> str | bytes:
+    # Most files are short and in UTF-8, and a stream for each would cost more than its text.
+    with open(path, "rb", buffering=0) as file, suppress(UnicodeError):  # noqa: PTH123
+        data = file.read(SHORT_BYTES)
+        if len(data) < SHORT_BYTES and not encoding and 0 not in data:
+            return data.decode().removeprefix("\ufeff").rstrip("\r\n")
     data = b""
     for block in TextStream(ByteStream(path), encoding).blocks():
         data += block.data

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.tables.arrays import numbers, strings
+from textklas.tables.arrays import scalars, strings
 from textklas.tables.cells import JSON_TEXT
 from textklas.tables.decoding import Lines, TextStream
 from textklas.tables.nesting import Row, rows_in, rows_of_document
@@ -134,13 +134,12 @@ def _batch(rows: list[Row], schema: pa.Schema) -> pa.RecordBatch:
 
 
 def _column(cells: list[Any], kind: pa.DataType) -> pa.Array:
+    if kind not in (JSON_TEXT, pa.string()):
+        return scalars(cells, kind)
     valid = np.array([cell is not None for cell in cells], bool) if None in cells else None
     if kind == JSON_TEXT:
         return kind.wrap_array(strings(map(_written, cells), valid))
-    if kind == pa.string():
-        return strings([cell if type(cell) is str else _written(cell) for cell in cells], valid)
-    values = np.array([cell or 0 for cell in cells], float if kind == pa.float64() else np.int64)
-    return numbers(values, valid).cast(kind)
+    return strings([cell if type(cell) is str else _written(cell) for cell in cells], valid)
 
 
 def _written(cell: Any) -> bytes:

@@ -1,26 +1,20 @@
 """The rows of a table that can be learnt from or scored."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from textklas import limits
 from textklas.errors import DataError
-from textklas.labels import UNMENTIONED, are_flags, class_names, column_class, label_key
-from textklas.tables.arrays import booleans, filled
+from textklas.labels import PLACEHOLDERS, are_flags, column_classes, label_key, missing_keys
+from textklas.tables.arrays import booleans, filled, matches
 from textklas.tables.columns import Columns, text_of
-from textklas.tables.labels import (
-    PLACEHOLDERS,
-    LabelMap,
-    missing_keys,
-    parse_label_map,
-    split_cells,
-)
+from textklas.tables.labels import LabelMap, class_of_each, parse_label_map, split_cells
 from textklas.tables.table import InputTable
 
 FLAGS = {
@@ -29,8 +23,9 @@ FLAGS = {
 }
 
 PICKED, ANSWER_ID = "picked", "answer_id"  # The columns that mark the labelling page's output.
+BLANK = r"^[\s\pZ]*$"
 
-RowLabels = list[list[str] | None]  # None is a row that nobody labelled.
+Cells = tuple[str, ...]  # What one row has in the label columns. Each distinct one is read once.
 
 
 @dataclass(frozen=True)
@@ -58,113 +53,73 @@ def read_labelled(
     if not columns.label:
         raise DataError(f"{table.name} has no label column. Name one with --label-column.")
     mapping = None if label_map is None else parse_label_map(label_map)
-    chunks, cells = [], {name: list[str]() for name in columns.label}
-    picked = list[str]()
-    for batch in table.batches():
-        chunks.append(columns.texts(batch))
-        if {PICKED, ANSWER_ID} <= set(table.columns):
-            picked += text_of(batch, PICKED).to_pylist()
-        for name, values in cells.items():
-            values += filled(text_of(batch, name)).to_pylist()
-    texts = pa.concat_arrays(chunks)
-    blank = pc.match_substring_regex(texts, r"^[\s\pZ]*$").to_pylist()
-    if columns.attributes:  # There is something to learn from even without a text.
-        blank = [False] * len(blank)
-
-    by_column = list(cells) if len(cells) > 1 and not _hold_flags(cells, blank) else []
-    flags = list(cells) if len(cells) > 1 and not by_column else []
-    if by_column:
-        found, mapping = _from_columns(cells, blank, mapping), None
-    elif flags:
-        found = _from_flags(cells, blank)
+    texts, rows, picked = _read(table, columns)
+    # With other columns, there is something to learn from even without a text.
+    has_text = ~matches(texts, BLANK) | bool(columns.attributes)
+    counts, several = Counter(compress(rows, has_text)), len(columns.label) > 1
+    cells = _tally({row: list(row) for row in counts}, counts)
+    keys = _tally({cell: [label_key(cell)] for cell in cells}, cells)
+    flags = columns.label if several and are_flags(keys, {*FLAGS, *PLACEHOLDERS}) else []
+    found: dict[Cells, list[str] | None]  # None is a row that nobody labelled.
+    if flags:
+        found = {row: _flagged(flags, row, rows) for row in counts}
+    elif several:  # An empty cell is a label too, unless the whole row is empty.
+        missing = missing_keys(keys).difference(mapping or ())
+        given = {cell: count for cell, count in cells.items() if label_key(cell) not in missing}
+        names, mapping = class_of_each(given, mapping), None
+        found = {r: column_classes(columns.label, r, names) for r in counts if "".join(r).strip()}
     else:
-        found = _from_column(cells[columns.label[0]], blank, mapping or {})
-    multilabel = len(cells) > 1 or any(labels and len(labels) > 1 for labels in found)
-    keep = np.array([bool(row) or (multilabel and row is not None) for row in found], bool)
-    kept = [labels or [] for labels, wanted in zip(found, keep, strict=True) if wanted]
+        found = {(cell,): labels for cell, labels in split_cells(cells, mapping or ()).items()}
+    multilabel = several or any(labels and len(labels) > 1 for labels in found.values())
+    kept = {row: own or [] for row, own in found.items() if own or (multilabel and own is not None)}
 
-    rename = _classes(Counter(chain(flags, *kept)), mapping)
+    rename = class_of_each(Counter(flags) + _tally(kept, counts), mapping)
     classes = list(dict.fromkeys(rename.values()))
     if len(classes) > limits.CLASSES:
         raise DataError(
             f"{columns.label[0]!r} has {len(classes):,} different labels, and the limit is "
             f"{limits.CLASSES:,}. Choose another --label-column, or merge them with --label-map."
         )
-    renamed = [list(dict.fromkeys(rename[label] for label in labels)) for labels in kept]
+    kept = {row: list(dict.fromkeys(map(rename.__getitem__, own))) for row, own in kept.items()}
+    keep = has_text & np.fromiter(map(kept.__contains__, rows), bool, len(rows))
     return Labelled(
         texts=texts.filter(booleans(keep)),
-        labels=renamed if multilabel else [labels[0] for labels in renamed],
+        labels=[[*kept[row]] if multilabel else kept[row][0] for row in compress(rows, keep)],
         multilabel=multilabel,
         label_names=classes if flags else sorted(classes),
-        label_columns=by_column,
+        label_columns=columns.label if several and not flags else [],
         rows=np.flatnonzero(keep),
-        skipped_no_text=sum(blank),
-        skipped_no_label=len(found) - len(kept) - sum(blank),
+        skipped_no_text=int((~has_text).sum()),
+        skipped_no_label=int((has_text & ~keep).sum()),
         picked=list(compress(picked, keep)),
     )
 
 
-def _from_column(cells: list[str], blank: list[bool], mapping: dict[str, str]) -> RowLabels:
-    cells = ["" if skip else cell for cell, skip in zip(cells, blank, strict=True)]
-    labels = split_cells(set(cells), meant=mapping)
-    return [labels[cell] for cell in cells]
+def _read(table: InputTable, columns: Columns) -> tuple[pa.Array, list[Cells], list[str]]:
+    texts, rows, picked = [], list[Cells](), list[str]()
+    for batch in table.batches():
+        texts.append(columns.texts(batch))
+        rows += zip(*(filled(text_of(batch, n)).to_pylist() for n in columns.label), strict=True)
+        if {PICKED, ANSWER_ID} <= set(table.columns):
+            picked += text_of(batch, PICKED).to_pylist()
+    return pa.concat_arrays(texts), rows, picked
 
 
-def _hold_flags(columns: dict[str, list[str]], blank: list[bool]) -> bool:
-    has_text = [not skip for skip in blank]
-    counts = Counter[str]()
-    for cell, count in Counter(chain(*(compress(c, has_text) for c in columns.values()))).items():
-        counts[label_key(cell)] += count
-    return are_flags(counts, {*FLAGS, *PLACEHOLDERS})
+def _tally(parts: Mapping[Any, list[str]], counts: Mapping[Any, int]) -> Counter[str]:
+    """Count the parts of some things, given how often each thing occurs."""
+    tally = Counter[str]()
+    for thing, own in parts.items():
+        for part in own:
+            tally[part] += counts[thing]
+    return tally
 
 
-def _from_columns(
-    columns: dict[str, list[str]], blank: list[bool], mapping: dict[str, str] | None
-) -> RowLabels:
-    """An empty cell is a label too, unless the whole row is empty."""
-    rows = [
-        () if skip else row
-        for row, skip in zip(zip(*columns.values(), strict=True), blank, strict=True)
-    ]
-    counts = Counter(chain(*rows))
-    missing = missing_keys({*map(label_key, counts)}).difference(mapping or ())
-    names = _classes(
-        Counter({c: n for c, n in counts.items() if label_key(c) not in missing}), mapping
-    )
-    return [
-        [
-            column_class(name, names.get(cell, UNMENTIONED))
-            for name, cell in zip(columns, row, strict=True)
-        ]
-        if any(map(str.strip, row))
-        else None
-        for row in rows
-    ]
-
-
-def _from_flags(columns: dict[str, list[str]], blank: list[bool]) -> RowLabels:
-    keys = {cell: label_key(cell) for cell in set(chain(*columns.values()))}
-    keys = {cell: "" if key in PLACEHOLDERS else key for cell, key in keys.items()}
-    found: RowLabels = []
-    for row, cells in enumerate(zip(*columns.values(), strict=True)):
-        flags = {} if blank[row] else dict(zip(columns, map(keys.__getitem__, cells), strict=True))
-        if wrong := [name for name, key in flags.items() if key not in FLAGS]:
+def _flagged(columns: list[str], row: Cells, rows: list[Cells]) -> list[str] | None:
+    keys = ["" if key in PLACEHOLDERS else key for key in map(label_key, row)]
+    for name, key in zip(columns, keys, strict=True):
+        if key not in FLAGS:
             raise DataError(
-                f"Several label columns must each hold 0 or 1, but {wrong[0]!r} has "
-                f"{flags[wrong[0]]!r} in row {row + 1}. Mend it, or give one --label-column."
+                f"Several label columns must each hold 0 or 1, but {name!r} has {key!r} in row "
+                f"{rows.index(row) + 1}. Mend it, or give one --label-column."
             )
-        found.append([n for n, key in flags.items() if FLAGS[key]] if any(flags.values()) else None)
-    return found
-
-
-def _classes(counts: Counter[str], mapping: dict[str, str] | None) -> dict[str, str]:
-    """The class of each label as it is written."""
-    names = class_names(counts)
-    if mapping is not None:
-        mapping = {label_key(new): new for new in mapping.values()} | mapping  # Already renamed.
-        if missing := sorted(names[key] for key in names.keys() - mapping.keys()):
-            listed = ", ".join(map(repr, missing[:20])) + (", ..." if missing[20:] else "")
-            raise DataError(f"--label-map does not cover {listed}. Add a rule for each.")
-        targets = class_names(Counter(mapping.values()))
-        names = {key: targets.get(label_key(new), new) for key, new in mapping.items()}
-    return {label: names[label_key(label)] for label in counts}
+    return list(compress(columns, map(FLAGS.get, keys))) if any(keys) else None

@@ -1,4 +1,4 @@
-"""Cells of labels: placeholders, cells that hold several, and maps that rename them."""
+"""Cells of labels: those that hold several, and maps that rename them."""
 
 import ast
 import json
@@ -8,38 +8,12 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from textklas.errors import DataError
-from textklas.labels import label_key
+from textklas.labels import class_names, label_key, missing_keys
 
 NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?")
-# What people, R, databases and Excel put where a value is missing.
-PLACEHOLDERS = frozenset(
-    [
-        "",
-        *[
-            "-",
-            "?",
-            "null",
-            "n/a",
-            "na",
-            "\\n",
-            "#ref!",
-            "#value!",
-            "#name?",
-            "#div/0!",
-            "#num!",
-            "#null!",
-            "#error!",
-        ],
-    ]
-)
 LONGEST_LIST = 10_000
 
 LabelMap = str | Mapping[Any, Any]
-
-
-def missing_keys(keys: Collection[str]) -> frozenset[str]:
-    """The keys that mean "no label" in a column with these. Beside "+", "-" is a class."""
-    return PLACEHOLDERS - {"-"} if "+" in keys else PLACEHOLDERS
 
 
 def parse_label_map(given: LabelMap) -> dict[str, str]:
@@ -52,6 +26,19 @@ def parse_label_map(given: LabelMap) -> dict[str, str]:
         if mapping.setdefault(key, name) != name:
             raise DataError(f"--label-map gives {key!r} two labels. Keep one.")
     return mapping
+
+
+def class_of_each(counts: Mapping[str, int], mapping: dict[str, str] | None) -> dict[str, str]:
+    """Return the class of each label as it is written, given how often each is."""
+    names = class_names(counts)
+    if mapping is not None:
+        mapping = {label_key(new): new for new in mapping.values()} | mapping  # Already renamed.
+        if missing := sorted(names[key] for key in names.keys() - mapping.keys()):
+            listed = ", ".join(map(repr, missing[:20])) + (", ..." if missing[20:] else "")
+            raise DataError(f"--label-map does not cover {listed}. Add a rule for each.")
+        targets = class_names(Counter(mapping.values()))
+        names = {key: targets.get(label_key(new), new) for key, new in mapping.items()}
+    return {label: names[label_key(label)] for label in counts}
 
 
 def _rules(text: str) -> Iterator[tuple[str, str]]:

@@ -23,10 +23,8 @@ def read_lines(blocks: Iterable[Lines], header: bool | None) -> RowStream:
     name, first = "text", next(columns, strings([]))
     if header and len(first):
         name, first = first[0].as_py().strip() or name, first[1:]
-    schema = pa.schema([(name, pa.string())])
-    arrays = chain([first], columns)
-    batches = (pa.RecordBatch.from_arrays([array], schema=schema) for array in arrays)
-    return RowStream("one text a line", schema, batches, ("separator", "encoding", "header"))
+    parts = zip(chain([first], columns))
+    return RowStream.of_texts("one text a line", [name], parts, "separator", "header")
 
 
 def is_fasttext(head: bytes) -> bool:
@@ -39,9 +37,7 @@ def is_fasttext(head: bytes) -> bool:
 
 def read_fasttext(blocks: Iterable[Lines]) -> RowStream:
     """Read lines such as "__label__positif bagus" as the columns `text` and `label`."""
-    schema = pa.schema([("text", pa.string()), ("label", pa.string())])
-    batches = (pa.RecordBatch.from_arrays(_split(lines), schema=schema) for lines in _lines(blocks))
-    return RowStream("fastText lines", schema, batches, ("encoding",))
+    return RowStream.of_texts("fastText lines", ["text", "label"], map(_split, _lines(blocks)))
 
 
 def _split(lines: pa.Array) -> list[pa.Array]:

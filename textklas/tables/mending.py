@@ -32,7 +32,16 @@ class RowPattern:
     ) -> None:
         self.file, self.separator, self.width, self._head = file, separator, width, head
         self._mark = re.escape(separator.encode())
-        self._columns = [[row[at] for row in rows] for at in range(width)]
+        self._rows, columns = len(rows), [[row[at] for row in rows] for at in range(width)]
+        prose = [len(names.PROSE.findall("\n".join(cells))) for cells in columns]
+        self._has_one_text = sum(map(bool, prose)) == 1
+        self._text = max(range(width), key=lambda at: (prose[at], len("".join(columns[at]))))
+        self._shapes = [b"" if at == self._text else self._shape(c) for at, c in enumerate(columns)]
+        # A text can hold commas anywhere, but hardly a tab, or a label at the end of a line.
+        self._tells_rows_apart = width > 1 and (separator == "\t" or any(self._shapes))
+        self._sound_cell = rb'(?:%b|(?!")[^%b\r\n]*+)' % (QUOTED, self._mark)
+        # A row whose last cell has an opening quote, and no closing one as yet.
+        self._open = re.compile(rb'(?:%b%b)*+"(?:[^"]++|"")*+\Z' % (self._sound_cell, self._mark))
 
     @cached_property
     def may_join_rows(self) -> bool:
@@ -47,21 +56,20 @@ class RowPattern:
     def mend(self, block: Lines, *, is_last: bool) -> tuple[bytes, int]:
         """Return sound CSV, and where it stopped: the rest needs the next block."""
         data, at, rows = block.data, 0, []
+        cell, mark = self._sound_cell, self._mark
+        sound = re.compile(rb"(?:%b%b){%d}%b%b" % (cell, mark, self.width - 1, cell, ROW_END))
+        blank = re.compile(rb"[%b \t\x1a]*+%b" % (mark, ROW_END))
         while at < len(data):
-            if (row := self._sound.match(data, at)) and not self._spans_rows(row[0]):
+            if (row := sound.match(data, at)) and not self._spans_rows(row[0]):
                 rows.append(row[0])
-            elif row := self._blank.match(data, at):
+            elif row := blank.match(data, at):
                 pass
             elif not is_last and self._open.match(data, at) and not self._spans_rows(data[at:]):
                 break
             elif row := self._loose_row(data, at):
                 cells = [row[f"c{column}"] for column in range(self.width)]
                 rows.append(self.separator.encode().join(map(self._quoted, cells)) + b"\n")
-            elif (
-                not is_last
-                and b'"' in data[at : at + LONGEST_MENDED]
-                and len(data) - at < LONGEST_MENDED
-            ):
+            elif not is_last and len(data) - at < LONGEST_MENDED and b'"' in data[at:]:
                 break
             else:
                 raise self._fault(block.after(at))
@@ -81,16 +89,15 @@ class RowPattern:
             return None
         if self._quotes_texts and row[text].startswith(b'"') and row[text].count(b'"') % 2:
             return None
-        return (
-            row if self.separator.encode() not in row[text] or self._may_absorb(row[text]) else None
-        )
+        is_one_cell = self.separator.encode() not in row[text] or self._may_absorb(row[text])
+        return row if is_one_cell else None
 
     def _may_absorb(self, text: bytes) -> bool:
         """Spare separators belong to the text only if no other column could own them."""
         following = self._shapes[self._text + 1 : self._text + 2]
         spare = text.rpartition(self.separator.encode())[2]
         doubled = any(shape and re.fullmatch(shape, spare) for shape in following)
-        return sum(map(bool, self._prose)) == 1 and not (doubled or self._quotes_texts)
+        return self._has_one_text and not (doubled or self._quotes_texts)
 
     def _quoted(self, cell: bytes) -> bytes:
         if self._quotes_texts and re.fullmatch(QUOTED, cell):
@@ -116,42 +123,17 @@ class RowPattern:
             what += WRAPPED if not cells and self.separator == "," and "," in line else advice
         return DataError(f"{self.file}, line {rest.number}: {what}")
 
-    @cached_property
-    def _prose(self) -> list[int]:
-        """How much running text each column has."""
-        return [len(names.PROSE.findall("\n".join(cells))) for cells in self._columns]
-
-    @cached_property
-    def _text(self) -> int:
-        sizes = [
-            (words, len("".join(c))) for words, c in zip(self._prose, self._columns, strict=True)
-        ]
-        return sizes.index(max(sizes))
-
-    @cached_property
-    def _shapes(self) -> list[bytes | None]:
-        """A pattern for each column of numbers or of a few repeated values."""
-        shapes: list[bytes | None] = []
-        for at, cells in enumerate(self._columns):
-            values = set(map(str.lower, cells))
-            if at == self._text or not any(values):
-                shapes.append(None)
-            elif all(re.fullmatch(NUMBER_OR_DATE, value) for value in values):
-                shortest = min(map(len, values))  # Ids only grow.
-                shapes.append(
-                    rb"(?=[^%b\r\n]{%d})" % (self._mark, shortest) + NUMBER_OR_DATE.encode()
-                )
-            elif values <= names.CLASSES or len(values) <= len(cells) / 2:
-                values |= names.CLASSES if values & names.CLASSES else set()
-                shapes.append(f"(?i:{'|'.join(map(re.escape, sorted(values)))})".encode())
-            else:
-                shapes.append(None)
-        return shapes
-
-    @cached_property
-    def _tells_rows_apart(self) -> bool:
-        """A text can hold commas anywhere, but hardly a tab, or a label at the end of a line."""
-        return self.width > 1 and (self.separator == "\t" or any(self._shapes))
+    def _shape(self, cells: list[str]) -> bytes:
+        """The pattern of a column of numbers or of a few repeated values, or none."""
+        if not any(values := set(map(str.lower, cells))):
+            return b""
+        if all(re.fullmatch(NUMBER_OR_DATE, value) for value in values):
+            shortest = min(map(len, values))  # Ids only grow.
+            return rb"(?=[^%b\r\n]{%d})" % (self._mark, shortest) + NUMBER_OR_DATE.encode()
+        if values <= names.CLASSES or len(values) <= len(cells) / 2:
+            values |= names.CLASSES if values & names.CLASSES else set()
+            return f"(?i:{'|'.join(map(re.escape, sorted(values)))})".encode()
+        return b""
 
     @cached_property
     def _cells(self) -> list[bytes]:
@@ -165,9 +147,7 @@ class RowPattern:
         """The cells after one row's text, a line break, and the cells before the next text."""
         after = b"".join(self._mark + cell for cell in self._cells[self._text + 1 :])
         before = b"".join(cell + self._mark for cell in self._cells[: self._text])
-        return re.compile(
-            after + rb"[\r\n]++" + before + b"(?! )" if self.width > 1 else rb"[\r\n]"
-        )
+        return re.compile(rb"%b[\r\n]++%b%b" % (after, before, b"(?! )" * (self.width > 1)))
 
     @cached_property
     def _quotes_texts(self) -> bool:
@@ -176,7 +156,7 @@ class RowPattern:
         cells = re.findall(rb"(?:\A|(?<=%b))%b(?=%b|\Z)" % (edge, QUOTED, edge), self._head)
         cells = [cell for cell in cells if not self.joins_rows(cell)]
         needed = any(re.search(edge, cell) for cell in cells)
-        return needed or len(cells) >= max(1, len(self._columns[0]) / 2)
+        return needed or len(cells) >= max(1, self._rows / 2)
 
     def _row(self, text: bytes) -> re.Pattern[bytes]:
         cells = [text if at == self._text else cell for at, cell in enumerate(self._cells)]
@@ -190,21 +170,3 @@ class RowPattern:
     @cached_property
     def _on_one_line(self) -> re.Pattern[bytes]:
         return self._row(rb"[^\r\n]*")
-
-    @cached_property
-    def _sound_cell(self) -> bytes:
-        return rb'(?:%b|(?!")[^%b\r\n]*+)' % (QUOTED, self._mark)
-
-    @cached_property
-    def _sound(self) -> re.Pattern[bytes]:
-        cell = self._sound_cell
-        return re.compile(rb"(?:%b%b){%d}%b%b" % (cell, self._mark, self.width - 1, cell, ROW_END))
-
-    @cached_property
-    def _open(self) -> re.Pattern[bytes]:
-        """A row whose last cell has an opening quote, and no closing one as yet."""
-        return re.compile(rb'(?:%b%b)*+"(?:[^"]++|"")*+\Z' % (self._sound_cell, self._mark))
-
-    @cached_property
-    def _blank(self) -> re.Pattern[bytes]:
-        return re.compile(rb"[%b \t\x1a]*+%b" % (self._mark, ROW_END))

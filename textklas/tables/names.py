@@ -72,6 +72,17 @@ def words(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def key(name: str) -> str:
+    """Return what full_text, fullText and Full text 2 share."""
+    return "".join(words(name))
+
+
+def label_columns(columns: Iterable[str]) -> list[str]:
+    """Return the columns that are named for labels, the likeliest first."""
+    keys = {name: key(name) for name in columns}
+    return [name for group in LABEL for name in keys if keys[name] in group]
+
+
 def is_usual(name: str, known: frozenset[str] = USUAL) -> bool:
     """Whether a cell is a column name that is often seen."""
     name = name.strip()

@@ -7,20 +7,19 @@ import sys
 import threading
 import zipfile
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from queue import Empty, Queue
 from time import monotonic
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 
 from textklas import limits
 from textklas.errors import DataError, TooLargeError
-from textklas.tables.arrays import strings
 
 CHUNK_BYTES = 2 * 2**20
 BATCH_ROWS = 10_000  # For the formats that are held in memory whole.
@@ -57,13 +56,12 @@ class RowStream:
 
     @classmethod
     def of_texts(
-        cls, kind: str, names: list[str], parts: Iterable[Sequence[Sequence[str | bytes]]]
-    ) -> "RowStream":
-        """Make a batch of each list of rows, whose cells are all texts."""
+        cls, kind: str, names: list[str], parts: Iterable[Iterable[pa.Array]], *options: str
+    ) -> Self:
+        """Make a batch of each part, which has an array of texts for each of `names`, or none."""
         schema = pa.schema([(name, pa.string()) for name in names])
-        columns = (list(map(strings, zip(*rows, strict=True))) for rows in parts if rows)
-        batches = (pa.RecordBatch.from_arrays(cells, schema=schema) for cells in columns)
-        return cls(kind, schema, batches, ("encoding",))
+        batches = (pa.record_batch(arrays, schema=schema) for arrays in map(list, parts) if arrays)
+        return cls(kind, schema, batches, ("encoding", *options))
 
 
 class ByteStream:

@@ -1,13 +1,13 @@
 """One or more sources as one stream of rows."""
 
-import sys
-import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,10 +15,13 @@ import pyarrow.compute as pc
 from textklas import limits
 from textklas.errors import DataError
 from textklas.files import matching
+from textklas.tables.arrays import no_rows
 from textklas.tables.cells import as_text
 from textklas.tables.decoding import check_length
 from textklas.tables.formats import open_rows
 from textklas.tables.source import ReadOptions, RowStream, check_unpacked, display_name
+
+UNREADABLE = (OSError, EOFError, zlib.error, BadZipFile, NotImplementedError, pa.ArrowException)
 
 
 class InputTable:
@@ -33,10 +36,7 @@ class InputTable:
         self.options = rows.options
         self.columns: list[str] = rows.schema.names
         batches = (batch for batch in rows.batches if batch.num_rows)
-        first = next(batches, None)
-        if first is None:
-            nothing = [pa.nulls(0, field.type) for field in self.schema]
-            first = pa.RecordBatch.from_arrays(nothing, schema=self.schema)
+        first = next(batches, no_rows(self.schema))
         self.sample = pa.Table.from_batches([first])
         self._batches: Iterator[pa.RecordBatch] | None = chain([first], batches)
 
@@ -54,22 +54,17 @@ class InputTable:
         return pa.Table.from_batches(batches, self.schema)
 
 
-def open_table(
-    sources: str | Path | Sequence[str | Path],
-    *,
-    sheet: str | int | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    most_bytes: int = sys.maxsize,
-) -> InputTable:
-    """Open files, folders or "-" (standard input). Several are joined by column name."""
+def open_table(sources: str | Path | Sequence[str | Path], **options: Any) -> InputTable:
+    """Open files, folders or "-" (standard input). Several are joined by column name.
+
+    `options` are the fields of `ReadOptions`.
+    """
     given = [sources] if isinstance(sources, str | Path) else list(sources)
     paths = [path if str(path) != "-" else "-" for path in expand_paths(given)]
     if not paths:
         raise DataError("There is nothing to read. Name a file, or - for standard input.")
-    options = ReadOptions(sheet, separator, encoding, header, most_bytes)
-    rows = _open(paths[0], options) if len(paths) == 1 else _join(paths, options)
+    reading = ReadOptions(**options)
+    rows = _open(paths[0], reading) if len(paths) == 1 else _join(paths, reading)
     name = display_name(paths[0]) + (f" and {len(paths) - 1} more" if paths[1:] else "")
     return InputTable(name, [Path(path) for path in paths if path != "-"], rows)
 
@@ -125,43 +120,36 @@ def explained(name: str) -> Iterator[None]:
         raise DataError(f"{name} is nested too deeply. Flatten it.") from None
     except MemoryError:
         raise DataError(f"{name} does not fit in memory. Save it as CSV or split it.") from None
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        zipfile.BadZipFile,
-        NotImplementedError,
-        pa.ArrowException,
-    ) as error:
+    except UNREADABLE as error:
         if reason := getattr(error, "strerror", None):
             raise DataError(f"Cannot read {name}: {reason}.") from None
         raise DataError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
 
 
 def _join(paths: list[str | Path], options: ReadOptions) -> RowStream:
-    # Files are opened twice, so that only one at a time is held. A pipe cannot be.
-    pipes, schemas, formats, used = {}, [], [], set[str]()
-    for path in paths:
-        rows = _open(path, options)
-        if path == "-" or not (Path(path).is_file() or Path(path).is_dir()):
-            pipes[path] = rows
-        schemas.append(rows.schema)
-        formats.append(rows.format)
-        used.update(rows.options)
-    orders = [_order(schema, schemas[0], path) for schema, path in zip(schemas, paths, strict=True)]
-    kinds = zip(
-        *([s.types[at] for at in order] for s, order in zip(schemas, orders, strict=True)),
-        strict=True,
+    files = [_glance(path, options) for path in paths]
+    first = files[0].schema
+    orders = [_order(file.schema, first, path) for file, path in zip(files, paths, strict=True)]
+    kinds = [map(file.schema.types.__getitem__, at) for file, at in zip(files, orders, strict=True)]
+    schema = pa.schema(zip(first.names, map(_common_type, *kinds), strict=True))
+    batches = (
+        pa.record_batch([*map(_convert, batch.select(order).columns, schema.types)], schema=schema)
+        for file, order in zip(files, orders, strict=True)
+        for batch in file.batches
     )
-    schema = pa.schema(zip(schemas[0].names, map(_common_type, kinds), strict=True))
+    formats = "; ".join(dict.fromkeys(file.format for file in files))
+    return RowStream(formats, schema, batches, {name for file in files for name in file.options})
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        for path, order in zip(paths, orders, strict=True):
-            for batch in (pipes.get(path) or _open(path, options)).batches:
-                columns = map(_convert, batch.select(order).columns, schema.types)
-                yield pa.RecordBatch.from_arrays(list(columns), schema=schema)
 
-    return RowStream("; ".join(dict.fromkeys(formats)), schema, batches(), used)
+def _glance(path: str | Path, options: ReadOptions) -> RowStream:
+    """A file is opened again for its rows, so that only one at a time is held. A pipe cannot be."""
+
+    def again() -> Iterator[pa.RecordBatch]:
+        yield from _open(path, options).batches
+
+    rows = _open(path, options)
+    is_pipe = path == "-" or not (Path(path).is_file() or Path(path).is_dir())
+    return rows if is_pipe else replace(rows, batches=again())
 
 
 def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:
@@ -176,7 +164,7 @@ def _order(schema: pa.Schema, first: pa.Schema, path: str | Path) -> list[int]:
     )
 
 
-def _common_type(kinds: Sequence[pa.DataType]) -> pa.DataType:
+def _common_type(*kinds: pa.DataType) -> pa.DataType:
     """Text where files disagree: it holds every value exactly, and a float does not."""
     known = set(kinds) - {pa.null()}
     return known.pop() if len(known) == 1 else pa.string()

@@ -1,5 +1,7 @@
 """Adding the names in each row to a whole file."""
 
+from functools import partial
+
 import pyarrow as pa
 
 from textklas.batch.streaming import add_columns
@@ -37,8 +39,5 @@ def mark_table(
     spans: bool = False,
 ) -> int:
     """Write every row with its `entity_columns`, and return how many there were."""
-
-    def compute(batch: pa.RecordBatch) -> list[pa.Array]:
-        return entity_columns(model, columns.texts(batch), spans, min_confidence)
-
-    return add_columns(table, entity_names(model, spans), compute, writer)
+    compute = partial(entity_columns, model, spans=spans, min_confidence=min_confidence)
+    return add_columns(table, columns, writer, entity_names(model, spans), compute)

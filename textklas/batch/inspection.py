@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textklas.config import Settings, make_config
+from textklas.data.dataset import examples_of
 from textklas.data.reading import one_or_all, repaired
 from textklas.data.source import Source
 from textklas.labels import LABEL_SEPARATOR
 from textklas.tables import Labelled, open_writer, read_labelled
+from textklas.tables.labelled import BLANK
 from textklas.text.chain import Chain
 from textklas.text.repeats import NO_WORDS, count_repeats, repeat_groups_of_batches
 
@@ -31,7 +33,7 @@ def inspect(
     def counted(texts: pa.Array) -> pa.Array:
         mended = repaired(texts).combine_chunks()
         counts["repaired"] += pc.not_equal(mended, texts.cast(pa.large_string())).true_count
-        counts["empty"] += pc.match_substring_regex(texts, r"^[\s\pZ]*$").true_count
+        counts["empty"] += pc.match_substring_regex(texts, BLANK).true_count
         return texts
 
     texts = map(counted, map(columns.texts, batches))
@@ -58,15 +60,8 @@ def inspect(
 
 
 def write_suspects(suspects: list[dict[str, Any]], target: Path, inputs: list[Path]) -> None:
-    schema = pa.schema(
-        {
-            "row": "int64",
-            "text": "string",
-            "label": "string",
-            "suggested": "string",
-            "doubt": "double",
-        }
-    )
+    texts = dict.fromkeys(["text", "label", "suggested"], "string")
+    schema = pa.schema({"row": "int64", **texts, "doubt": "double"})
     with open_writer(target, inputs=inputs) as writer:
         writer.write(pa.RecordBatch.from_pylist(suspects, schema))
 
@@ -97,11 +92,7 @@ def _label_facts(labelled: Labelled, groups: np.ndarray) -> dict[str, Any]:
 
 
 def _suspects(labelled: Labelled, settings: Settings, seed: int) -> list[dict[str, Any]]:
-    from textklas.data.examples import Examples
     from textklas.training.suspects import find_suspects
 
-    examples = Examples.of(labelled.texts, labelled.labels, labelled.label_names)
-    if labelled.label_columns:
-        examples = examples.by_column(labelled.label_columns)
-    found = find_suspects(examples, settings, seed)
+    found = find_suspects(examples_of(labelled), settings, seed)
     return [suspect | {"row": int(labelled.rows[suspect["row"]]) + 1} for suspect in found]

@@ -1,13 +1,12 @@
 """Tagging and preprocessing whole files."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from textklas.batch.streaming import add_columns
-from textklas.data.attributes import inputs_of
+from textklas.batch.streaming import add_columns, batches_of
 from textklas.data.cells import refuse_columns
 from textklas.data.dataset import MARK_COLUMN, WORD_LIST
 from textklas.errors import ConfigError
@@ -41,12 +40,11 @@ def tag_table(
     """
     is_marked = model.config.classifier == "word_scores"
 
-    def compute(batch: pa.RecordBatch) -> list[pa.Array]:
-        texts = inputs_of(columns, batch)
+    def compute(texts: Any) -> list[pa.Array]:
         tags = model.tags_by_column(texts, min_confidence, threads=1)
         added = [array for own in tags for array in tag_columns(own, probabilities)]
         if is_marked:
-            added.append(strings([WORD_LIST] * len(batch)))
+            added.append(strings([WORD_LIST] * len(texts)))
         return added + (_thing_columns(model, judge, texts, min_confidence) if judge else [])
 
     names, things = model.tag_names(probabilities), judge.names if judge else []
@@ -54,7 +52,7 @@ def tag_table(
     names += [f"{thing}{end}" for end in ("", "_confidence", "_evidence") for thing in things]
     if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise ConfigError(f"Two new columns would be called {twice[0]!r}. Rename that thing.")
-    return add_columns(table, names, compute, writer)
+    return add_columns(table, columns, writer, names, compute, len(model.classes_))
 
 
 def _thing_columns(
@@ -83,14 +81,13 @@ def preprocess_table(
     tokeniser: Tokeniser, table: InputTable, columns: Columns, writer: Writer, steps: bool
 ) -> int:
     """Write every row with its `tokens`, or with a column for each step."""
+    names = STEP_NAMES if steps else ["tokens"]
 
-    def compute(batch: pa.RecordBatch) -> list[pa.Array]:
-        if steps:
-            return list(map(strings, tokeniser.steps(columns.texts(batch)).values()))
-        shards = tokeniser.shards(columns.texts(batch), threads=1)
-        return [pa.concat_arrays(list(map(to_arrow, shards))).cast(pa.string())]
+    def compute(texts: pa.Array) -> list[pa.Array]:
+        shards = zip(*tokeniser.shards(texts, steps, threads=1), strict=True)
+        return [pa.concat_arrays(list(map(to_arrow, own))).cast(pa.string()) for own in shards]
 
-    return add_columns(table, STEP_NAMES if steps else ["tokens"], compute, writer)
+    return add_columns(table, columns, writer, names, compute)
 
 
 def least_sure(model: Model, table: InputTable, columns: Columns, count: int) -> pa.RecordBatch:
@@ -100,7 +97,7 @@ def least_sure(model: Model, table: InputTable, columns: Columns, count: int) ->
         raise ConfigError("--least-sure does not suit a model with a label a column. Leave it out.")
     texts = strings([])
     confidence = np.empty(0)
-    for batch in table.batches():
+    for batch in batches_of(table, len(model.classes_)):
         new = columns.texts(batch)
         sureness = model.tags(new).confidence
         doubtful = np.flatnonzero(
@@ -119,7 +116,5 @@ def least_sure(model: Model, table: InputTable, columns: Columns, count: int) ->
 
 def table_of(texts: list[str]) -> tuple[InputTable, Columns]:
     """Make a table with the one column `text`."""
-    batch = pa.RecordBatch.from_arrays([strings(texts)], ["text"])
-    return InputTable("texts", [], RowStream("texts", batch.schema, iter([batch]))), Columns(
-        ["text"], []
-    )
+    rows = RowStream.of_texts("texts", ["text"], [[strings(texts)]])
+    return InputTable("texts", [], rows), Columns(["text"], [])

@@ -1,14 +1,15 @@
 """Preprocessing as an end in itself: tokens as text, finished or after each step."""
 
 from functools import cached_property, partial
+from itertools import groupby
 from typing import Any
 
 from msgspec.structs import replace
 
-from textklas.compiled.strings import Strings, unpack
+from textklas.compiled.strings import Strings, pack, unpack
+from textklas.compiled.threads import in_parallel
 from textklas.config import Config
 from textklas.text.chain import Chain
-from textklas.text.cleaning import SENTENCE_END, WORD_BREAK
 from textklas.text.lexicon import Lexicon
 from textklas.text.pool import Pool
 from textklas.text.scanned import spell_out
@@ -23,6 +24,7 @@ _STEPS: dict[str, dict[str, Any]] = {
     "tokens": {"stemmer": "none"},
 }
 STEP_NAMES = ("sentences", "cleaned", *_STEPS)
+_AFTER_THE_SCAN: dict[str, Any] = {"negation": False, "stopwords": False, "stemmer": "none"}
 
 
 def idle_steps(config: Config) -> set[str]:
@@ -38,40 +40,48 @@ class Tokeniser:
         self.chain = chain
         self._pool = Pool(partial(Lexicon, chain))
 
-    def shards(self, texts: Any, threads: int | None = None) -> list[Strings]:
-        """Return each text's tokens, parted by spaces, a shard at a time."""
-        return self._pool.map(self._spell_out, as_texts(texts), threads)
-
     def transform(self, texts: Any) -> list[str]:
-        def work(lexicon: Lexicon, shard: Strings) -> list[str]:
-            return unpack(self._spell_out(lexicon, shard))
-
-        return [row for rows in self._pool.map(work, as_texts(texts)) for row in rows]
+        """Return each text's tokens, parted by spaces."""
+        return [row for (tokens,) in self.shards(texts) for row in unpack(tokens)]
 
     def steps(self, texts: Any) -> dict[str, list[str]]:
         """Return the texts after each of `STEP_NAMES`. Sentences are parted by line feeds."""
-        texts = as_texts(texts)
-        prepared = self.chain.prepare(texts.packed(range(len(texts))))
-        breaks = str.maketrans({SENTENCE_END: " ", WORD_BREAK: " "})
+        shards = zip(STEP_NAMES, *self.shards(texts, steps=True), strict=True)
+        return {name: [row for shard in own for row in unpack(shard)] for name, *own in shards}
+
+    def shards(
+        self, texts: Any, steps: bool = False, threads: int | None = None
+    ) -> list[list[Strings]]:
+        """Return a shard at a time the finished texts, or the texts after each step."""
+
+        def work(rows: range) -> list[Strings]:
+            prepared = self.chain.prepare(given.packed(rows))
+            shown = self._before_scanning(prepared) if steps else []
+            for pool, configs in self._scans if steps else [(self._pool, [self.chain.config])]:
+                shown += pool.run(partial(_tokens_under, configs), prepared)
+            return shown
+
+        return in_parallel(work, (given := as_texts(texts)).shards(), threads)
+
+    def _before_scanning(self, prepared: Strings) -> list[Strings]:
+        # Python takes the marks between sentences and between words for white space.
         whole, cleaned = (
-            [" ".join(row.translate(breaks).split()) for row in unpack(rows)]
+            [" ".join(row.split()) for row in unpack(rows)]
             for rows in (prepared, self.chain.clean(prepared))
         )
-        return {
-            "sentences": ["\n".join(self.chain.sentences(row)) for row in whole],
-            "cleaned": cleaned,
-            **{name: tokeniser.transform(texts) for name, tokeniser in self._partial.items()},
-        }
+        return [pack(["\n".join(self.chain.sentences(row)) for row in whole]), pack(cleaned)]
 
     @cached_property
-    def _partial(self) -> "dict[str, Tokeniser]":
-        """The same chain cut short after each step."""
-        chain, chains, config = self.chain, {}, self.chain.config
-        for name, switched_off in reversed(_STEPS.items()):
-            chains[name] = Tokeniser(Chain(config, chain.lists, chain.alphabet, chain.version))
-            config = replace(config, **switched_off)
-        return dict(reversed(chains.items()))
+    def _scans(self) -> list[tuple[Pool[Lexicon], list[Config]]]:
+        """The config of each step, with the later ones off. Steps that can share a scan do."""
+        chain, configs = self.chain, [self.chain.config]
+        for switched_off in [*_STEPS.values()][:0:-1]:
+            configs.insert(0, replace(configs[0], **switched_off))
+        groups = [[*own] for _, own in groupby(configs, lambda c: replace(c, **_AFTER_THE_SCAN))]
+        chains = (Chain(own[-1], chain.lists, chain.alphabet, chain.version) for own in groups)
+        return [(Pool(partial(Lexicon, c)), own) for c, own in zip(chains, groups, strict=True)]
 
-    def _spell_out(self, lexicon: Lexicon, shard: Strings) -> Strings:
-        words, tokens, *_ = lexicon.read(shard)
-        return spell_out(words, tokens, self.chain.config)
+
+def _tokens_under(configs: list[Config], lexicon: Lexicon, prepared: Strings) -> list[Strings]:
+    found = lexicon.scan(prepared)
+    return [spell_out(lexicon.words, lexicon.tokens(found, config), config) for config in configs]

@@ -93,6 +93,12 @@ def test_chat(saved, monkeypatch, stamp, date):
     assert [tuple(row.values()) for row in open_table(path).read().to_pylist()] == rows
 
 
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n", "\r\r\n"])
+def test_chat_keeps_a_blank_line_of_a_message(saved, end):
+    path = saved(f"14/03/24 20.15 - Ani: {A}{end}{end}{B}{end}", "chat.txt")
+    assert texts(path) == [f"{A}\n\n{B}"]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

@@ -101,6 +101,20 @@ def test_lone_carriage_return_stays_in_its_cell(saved):
     assert cells(saved("id,text\n1,a\rb\n2,c\n"))["text"] == ["a\rb", "c"]
 
 
+@pytest.mark.parametrize("second", ["jelek sekali ya", '"jelek sekali ya"'])
+def test_line_ends_may_be_mixed(saved, second):
+    path = saved(f"id,text\n1,bagus sekali ya\r\n2,{second}\r3,biasa saja\n4,enak sekali\n")
+    texts = ["bagus sekali ya", "jelek sekali ya", "biasa saja", "enak sekali"]
+    assert cells(path) == {"id": list("1234"), "text": texts}
+
+
+def test_files_of_a_folder_may_differ_in_size_and_encoding(saved, tmp_path):
+    texts = {"utf-8-sig": "😍", "cp1252": "café", "utf-16": "a\nb", "utf-8": "é" * 40_000}
+    for number, (encoding, text) in enumerate(texts.items(), 8):
+        saved(f"{text}\r\n".encode(encoding), f"{number}.txt")
+    assert cells(tmp_path)["text"] == list(texts.values())
+
+
 def test_apostrophes_of_other_programs_are_kept(saved):
     assert cells(saved("id,text\n1,'@akun halo'\n"))["text"] == ["'@akun halo'"]
 

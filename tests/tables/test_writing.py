@@ -7,8 +7,10 @@ import re
 import subprocess
 import sys
 import uuid
+import zipfile
 from pathlib import Path
 from unittest.mock import patch
+from xml.etree import ElementTree
 
 import pyarrow as pa
 import pytest
@@ -76,6 +78,23 @@ def test_workbook_holds_values_and_no_formulas(tmp_path):
     write_workbook(tmp_path / "out.xlsx", {"Lain": pa.table({"a": [1]}), "Hasil": pa.table(table)})
     found = open_table(tmp_path / "out.xlsx", sheet="Hasil").read().to_pydict()
     assert found == table | {"id": ["1776012345678901231", "7"], "confidence": [0.9, 0.25]}
+
+
+def test_workbook_takes_as_text_what_excel_has_no_value_for(tmp_path):
+    table = {
+        "text": [" a & <b> ", "_x0041_x0042_", "\x01\r\n\uffff"],
+        "flag": [True, None, False],
+        "day": [datetime.date(2024, 4, 5), None, datetime.date(1901, 1, 1)],
+        "old": [datetime.date(1850, 1, 2), None, None],
+        "x": [float("inf"), float("nan"), 1e-7],
+    }
+    path = written(tmp_path / "out.xlsx", pa.table(table))
+    spelt = {"old": ["1850-01-02", "", ""], "x": ["inf", "", "1e-07"]}
+    assert open_table(path).read().to_pydict() == table | spelt
+    with zipfile.ZipFile(path) as book:
+        sheet = ElementTree.fromstring(book.read("xl/worksheets/sheet1.xml"))
+    assert sheet.find("{*}dimension").get("ref") == "A1:E4"
+    assert [cell.get("r") for cell in sheet.find("{*}sheetData")[2]] == ["A3"]
 
 
 def test_typed_cells_reach_text_formats(tmp_path):

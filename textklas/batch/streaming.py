@@ -45,7 +45,7 @@ def add_columns(
 
 def batches_of(table: InputTable, width: int) -> Iterator[pa.RecordBatch]:
     """Cut the batches so that `width` values for each row, such as its scores, take little room."""
-    rows = BATCH_CELLS // width + 1
+    rows = max(BATCH_CELLS // width, 1)
     for batch in table.batches():
         yield from (batch.slice(at, rows) for at in range(0, len(batch) or 1, rows))
 

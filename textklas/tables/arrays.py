@@ -78,7 +78,7 @@ def starts_with(texts: pa.Array, first_bytes: bytes) -> np.ndarray:
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Tell which strings have a match of a pattern. A null has none."""
     found = pc.match_substring_regex(filled(texts), pattern).cast(pa.uint8())
-    return np.frombuffer(found.buffers()[1], bool, len(found))
+    return np.frombuffer(found.buffers()[1] or b"", bool, len(found), found.offset)
 
 
 def escaped(texts: pa.Array, escapes: Mapping[str, str]) -> pa.Array:

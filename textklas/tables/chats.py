@@ -42,7 +42,7 @@ def read_chat(blocks: Iterable[Lines], name: str) -> RowStream:
 def _messages(blocks: Iterable[Lines], name: str) -> Iterator[list[tuple[str, ...]]]:
     text = ""
     for block in chain(blocks, [None]):
-        text += re.sub(r"\r+\n?", "\n", block.data.decode()) if block else ""
+        text += re.sub(r"\r{1,2}\n|\r", "\n", block.data.decode()) if block else ""
         stamps = list(STAMP.finditer(text))
         # The last message may go on in the next block.
         ends = [stamp.start() for stamp in stamps[1:]] + ([] if block else [len(text)])

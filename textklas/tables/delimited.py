@@ -1,7 +1,6 @@
 """CSV and TSV: from the first rows to the columns, and from blocks of lines to batches."""
 
 import codecs
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
@@ -19,13 +18,9 @@ from textklas.tables.arrays import content
 from textklas.tables.decoding import Lines, TextStream, check_length
 from textklas.tables.formulas import unguard
 from textklas.tables.header import Header, find_header
-from textklas.tables.mending import WRAPPED, RowPattern
+from textklas.tables.mending import HIDDEN_CR, LONE_CR, WRAPPED, RowPattern
 from textklas.tables.quotes import find_quotes
 from textklas.tables.source import RowStream
-
-# Python's csv module leaves a lone CR unquoted, and Arrow would end the row there.
-LONE_CR = re.compile(rb"\r(?!\r{0,9}(?:\n|\Z))")
-HIDDEN_CR = b"\xff"  # Never part of UTF-8.
 
 
 def read_delimited(

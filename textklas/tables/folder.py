@@ -11,6 +11,7 @@ from textklas.tables.arrays import string_columns
 from textklas.tables.decoding import TextStream, check_length
 from textklas.tables.source import CHUNK_BYTES, ByteStream, RowStream
 
+NUMBER = re.compile(r"\d+")
 SHORT_BYTES = 2**15
 
 
@@ -38,7 +39,7 @@ def read_folder(folder: Path, encoding: str | None) -> RowStream:
 def _text_files(folder: str, prefix: str = "") -> Iterator[str]:
     """Yield the visible files, with 2.txt before 10.txt. Strings are far faster than paths."""
     entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
-    for entry in sorted(entries, key=lambda e: re.sub(r"\d+", lambda n: n[0].zfill(20), e.name)):
+    for entry in sorted(entries, key=lambda e: NUMBER.sub(lambda n: n[0].zfill(20), e.name)):
         if entry.is_dir(follow_symlinks=False):
             yield from _text_files(entry.path, f"{prefix}{entry.name}/")
         elif entry.name.lower().endswith(".txt") and entry.is_file():

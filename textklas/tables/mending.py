@@ -18,6 +18,10 @@ WRAPPED = (
 QUOTED = rb'"(?:[^"]++|"")*+"'
 ROW_END = rb"(?P<end>\r*\n|\r|\Z)"
 NUMBER_OR_DATE = r"[-+]?\d[\d .:/TZ+-]*"
+# Python's csv module leaves a lone CR unquoted, and Arrow would end the row there.
+LONE_CR = re.compile(rb"\r(?!\r{0,9}(?:\n|\Z))")
+HIDDEN_CR = b"\xff"  # Never part of UTF-8.
+LINE = re.compile(rb"[^\r\n]*+" + ROW_END)
 LONGEST_MENDED = 10_000  # Bytes of a text with both loose quotes and line breaks.
 
 
@@ -64,6 +68,8 @@ class RowPattern:
                 rows.append(row[0])
             elif row := blank.match(data, at):
                 pass
+            elif (row := LINE.match(data, at)) and _are_rows(row[0], sound):  # Mixed line ends.
+                rows.append(row[0].replace(HIDDEN_CR, b"\n"))
             elif not is_last and self._open.match(data, at) and not self._spans_rows(data[at:]):
                 break
             elif row := self._loose_row(data, at):
@@ -107,7 +113,7 @@ class RowPattern:
         return b'"%b"' % cell.replace(b'"', b'""')
 
     def _fault(self, rest: Lines) -> DataError:
-        line = rest.data.splitlines()[0].decode(errors="replace")
+        line = rest.data.replace(HIDDEN_CR, b"\r").splitlines()[0].decode(errors="replace")
         cells = re.sub(QUOTED.decode(), "", line)
         if self._open.match(rest.data):
             what = "a quote is never closed. Close or remove it."
@@ -170,3 +176,8 @@ class RowPattern:
     @cached_property
     def _on_one_line(self) -> re.Pattern[bytes]:
         return self._row(rb"[^\r\n]*")
+
+
+def _are_rows(line: bytes, sound: re.Pattern[bytes]) -> bool:
+    """Whether the lone CRs in a line are the ends of whole rows."""
+    return HIDDEN_CR in line and all(map(sound.fullmatch, filter(None, line.split(HIDDEN_CR))))

@@ -1,7 +1,8 @@
 import pytest
 
 from textklas.batch import streaming, tagging
-from textklas.model.model import Model, load
+from textklas.model.model import load
+from textklas.model.scoring import Scorer
 from textklas.tables import open_table, open_writer
 
 TEXTS = [f"{word} {number}" for number in range(20) for word in ("bagus", "jelek;=1", "@a biasa")]
@@ -19,14 +20,14 @@ def least_sure(model, _):
 
 @pytest.mark.parametrize("job", [tagged, least_sure])
 def test_scores_held_at_once_are_bounded_and_change_no_result(job, tmp_path, monkeypatch):
-    model, tags, sizes = load("sentimen"), Model.tags, []
+    model, score, sizes = load("sentimen"), Scorer.map, []
     whole = job(model, tmp_path / "whole.csv")
 
-    def watched(self, texts, *args, **options):
+    def watched(self, finish, texts, threads):
         sizes.append(len(texts))
-        return tags(self, texts, *args, **options)
+        return score(self, finish, texts, threads)
 
     monkeypatch.setattr(streaming, "BATCH_CELLS", 7 * len(model.classes_))
-    monkeypatch.setattr(Model, "tags", watched)
+    monkeypatch.setattr(Scorer, "map", watched)
     assert job(model, tmp_path / "cut.csv").equals(whole)
     assert max(sizes) == 7

@@ -97,8 +97,8 @@ def test_multilabel_sources(saved, content):
 
 
 def test_flag_columns_hold_flags_only(saved):
-    with pytest.raises(DataError, match="'b' has '2' in row 1"):
-        labelled(saved("text,a,b\nx,1,2\n"), label=["a", "b"])
+    with pytest.raises(DataError, match="'b' has '2' in row 2"):
+        labelled(saved("text,a,b\n,1,2\nx,1,2\n"), label=["a", "b"])
 
 
 def test_incomplete_rows_are_skipped_and_counted(saved):

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
 
@@ -48,18 +48,18 @@ def read_delimited(
     head = head.after(start)
     if text.stream.is_small:  # Blank lines at the very end are no rows.
         head = Lines(head.data.rstrip(b"\r\n"), head.number)
-    batches: Iterator[pa.RecordBatch] = map(
-        header.dropped_from, parser.batches(chain([head], rest))
-    )
-    if text.stream.is_small:  # Excel leaves empty columns, but only all the rows can prove that.
-        seen, every = list(batches), range(width)
-        used = [
-            n for n in every if any(header.cells[n : n + 1]) or any(content(b[n]) for b in seen)
-        ]
-        schema = pa.schema(map(schema.field, used or every))
-        batches = (batch.select(schema.names) for batch in seen)
+    batches = map(header.dropped_from, parser.batches(chain([head], rest)))
     kind = dialect.describe(separator) + header.note()
-    return RowStream(kind, schema, batches, ("separator", "encoding", "header"))
+    rows = RowStream(kind, schema, batches, ("separator", "encoding", "header"))
+    return _without_unused(rows, header) if text.stream.is_small else rows
+
+
+def _without_unused(rows: RowStream, header: Header) -> RowStream:
+    """Drop the empty columns that Excel leaves, which is safe only once all rows are seen."""
+    seen, every = list(rows.batches), range(len(rows.schema))
+    used = [n for n in every if any(header.cells[n : n + 1]) or any(content(b[n]) for b in seen)]
+    schema = pa.schema(map(rows.schema.field, used or every))
+    return replace(rows, schema=schema, batches=(batch.select(schema.names) for batch in seen))
 
 
 def _width(header: Header, body: list[dialect.Record]) -> int:

@@ -62,7 +62,8 @@ def read_labelled(
     flags = columns.label if several and are_flags(keys, {*FLAGS, *PLACEHOLDERS}) else []
     found: dict[Cells, list[str] | None]  # None is a row that nobody labelled.
     if flags:
-        found = {row: _flagged(flags, row, rows) for row in counts}
+        firsts = {rows[at]: at + 1 for at in np.flatnonzero(has_text)[::-1]}
+        found = {row: _flagged(flags, row, firsts[row]) for row in counts}
     elif several:  # An empty cell is a label too, unless the whole row is empty.
         missing = missing_keys(keys).difference(mapping or ())
         given = {cell: count for cell, count in cells.items() if label_key(cell) not in missing}
@@ -114,12 +115,12 @@ def _tally(parts: Mapping[Any, list[str]], counts: Mapping[Any, int]) -> Counter
     return tally
 
 
-def _flagged(columns: list[str], row: Cells, rows: list[Cells]) -> list[str] | None:
+def _flagged(columns: list[str], row: Cells, number: int) -> list[str] | None:
     keys = ["" if key in PLACEHOLDERS else key for key in map(label_key, row)]
     for name, key in zip(columns, keys, strict=True):
         if key not in FLAGS:
             raise DataError(
                 f"Several label columns must each hold 0 or 1, but {name!r} has {key!r} in row "
-                f"{rows.index(row) + 1}. Mend it, or give one --label-column."
+                f"{number}. Mend it, or give one --label-column."
             )
     return list(compress(columns, map(FLAGS.get, keys))) if any(keys) else None

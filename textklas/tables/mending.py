@@ -113,7 +113,7 @@ class RowPattern:
         return b'"%b"' % cell.replace(b'"', b'""')
 
     def _fault(self, rest: Lines) -> DataError:
-        line = rest.data.replace(HIDDEN_CR, b"\r").splitlines()[0].decode(errors="replace")
+        line = rest.data.splitlines()[0].replace(HIDDEN_CR, b"\r").decode(errors="replace")
         cells = re.sub(QUOTED.decode(), "", line)
         if self._open.match(rest.data):
             what = "a quote is never closed. Close or remove it."

@@ -35,7 +35,7 @@ def small_chunks(monkeypatch):
         "Laporan, Maret\nSumber;Twitter\n\ntext;label\nbagus, cepat;a\njelek;b\n",
         "text;label\nbagus, cepat;a;\njelek;b;\n",
         ";text;label\n;bagus, cepat;a\n;jelek;b\n",
-        "text\tlabel\nbagus, cepat\ta\njelek\tb\n".encode("utf-16"),
+        *map("text\tlabel\nbagus, cepat\ta\njelek\tb\n".encode, ["utf-16", "utf-16-le", "utf-32"]),
         gzip.compress(b'text,label\n"bagus, cepat",a\njelek,b\n', mtime=0),
         json.dumps(TWO),
         json.dumps({name: dict(enumerate(values)) for name, values in TWO.items()}),
@@ -101,6 +101,20 @@ def test_lone_carriage_return_stays_in_its_cell(saved):
     assert cells(saved("id,text\n1,a\rb\n2,c\n"))["text"] == ["a\rb", "c"]
 
 
+@pytest.mark.parametrize("second", ["jelek sekali ya", '"jelek sekali ya"'])
+def test_line_ends_may_be_mixed(saved, second):
+    path = saved(f"id,text\n1,bagus sekali ya\r\n2,{second}\r3,biasa saja\n4,enak sekali\n")
+    texts = ["bagus sekali ya", "jelek sekali ya", "biasa saja", "enak sekali"]
+    assert cells(path) == {"id": list("1234"), "text": texts}
+
+
+def test_files_of_a_folder_may_differ_in_size_and_encoding(saved, tmp_path):
+    texts = {"utf-8-sig": "😍", "cp1252": "café", "utf-16": "a\nb", "utf-8": "é" * 40_000}
+    for number, (encoding, text) in enumerate(texts.items(), 8):
+        saved(f"{text}\r\n".encode(encoding), f"{number}.txt")
+    assert cells(tmp_path)["text"] == list(texts.values())
+
+
 def test_apostrophes_of_other_programs_are_kept(saved):
     assert cells(saved("id,text\n1,'@akun halo'\n"))["text"] == ["'@akun halo'"]
 
@@ -137,7 +151,7 @@ def test_broken_row_is_named_by_its_line(saved, small_chunks, tail, message):
         (b"PAR1\x15 cut", "damaged"),
         (gzip.compress(b"text\nbagus\n", mtime=0)[:-9], "cut short"),
         (b'{"text": "a"}\n\n{"text": b}\n', "line 3"),
-        ("text\nbagus\n".encode("utf-16-le"), "--encoding utf-16-le"),
+        ("😍\nbagus\n".encode("utf-16-le"), "--encoding utf-16-le"),
         (b'[{"text": "a"},\n{"text"}]', "line 2"),
         (b'{"latih": [{"text": "a"}], "uji": [{"isi": "b"}]}', "several lists.*'latih', 'uji'"),
         pytest.param(b'{"a": 1}\n{"a": ' + b"[" * 10**5, "nested too deeply", id="deep"),

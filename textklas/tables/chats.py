@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from textklas.tables.arrays import string_columns
 from textklas.tables.decoding import Lines, check_length
 from textklas.tables.source import RowStream
 
@@ -34,13 +35,14 @@ def is_chat(head: bytes) -> bool:
 
 def read_chat(blocks: Iterable[Lines], name: str) -> RowStream:
     """Notices such as "Ani added Budi" and "<Media omitted>" are left out."""
-    return RowStream.of_texts("WhatsApp chat", ["date", "author", "text"], _messages(blocks, name))
+    parts = map(string_columns, _messages(blocks, name))
+    return RowStream.of_texts("WhatsApp chat", ["date", "author", "text"], parts)
 
 
 def _messages(blocks: Iterable[Lines], name: str) -> Iterator[list[tuple[str, ...]]]:
     text = ""
     for block in chain(blocks, [None]):
-        text += re.sub(r"\r+\n?", "\n", block.data.decode()) if block else ""
+        text += re.sub(r"\r{1,2}\n|\r", "\n", block.data.decode()) if block else ""
         stamps = list(STAMP.finditer(text))
         # The last message may go on in the next block.
         ends = [stamp.start() for stamp in stamps[1:]] + ([] if block else [len(text)])

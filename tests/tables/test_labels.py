@@ -114,7 +114,7 @@ def test_label_map_must_cover_every_label(saved):
         labelled(path, "1=negatif")
 
 
-@pytest.mark.parametrize("text", ["", "1", "1=", "1=a,2=b", "1=a;1.0=b"])
+@pytest.mark.parametrize("text", ["", "1", "=a", "1=nan", "1=a,2=b", "1=a;1.0=b"])
 def test_malformed_label_map(text):
     with pytest.raises(DataError, match="--label-map"):
         parse_label_map(text)
@@ -133,6 +133,10 @@ def test_too_many_classes(saved):
         (["a, b", "a", "b", "-"], None, [["a", "b"], ["a"], ["b"]]),
         (["1", "-", "?"], "1=a;-=b", ["a", "b"]),
         (["1.0", "5"], {1: "negatif", "5": "a=b;c"}, ["negatif", "a=b;c"]),
+        (["1", "3", "5", "3.0"], "1=negatif;3=;5=positif", ["negatif", "positif"]),
+        (["1", "3"], {1: "negatif", 3: None}, ["negatif"]),
+        (["a, b", "a", "b"], "a=x;b=", [["x"], ["x"], []]),
+        (["1", "5"], "'1=negatif;5=positif'", ["negatif", "positif"]),
     ],
 )
 def test_placeholders_and_label_maps(saved, cells, label_map, labels):

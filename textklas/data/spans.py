@@ -54,11 +54,11 @@ class MarkedTexts(NamedTuple):
         return sorted({span.type for spans in self.spans for span in spans})
 
     def renamed(self, label_map: LabelMap) -> Self:
-        """Rename types by rules such as "PERSON=PER;PLACE=LOC". The others stay as they are."""
+        """Rename or drop types by rules such as "PERSON=PER;EVT=". The others stay as they are."""
         rules = parse_label_map(label_map)
         names = {kind: rules.get(label_key(kind), kind) for kind in self.types()}
         return self._replace(
-            spans=[[s._replace(type=names[s.type]) for s in x] for x in self.spans]
+            spans=[[s._replace(type=names[s.type]) for s in x if names[s.type]] for x in self.spans]
         )
 
     def take(self, rows: Iterable[int]) -> Self:

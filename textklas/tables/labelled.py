@@ -81,7 +81,8 @@ def read_labelled(
             f"{columns.label[0]!r} has {len(classes):,} different labels, and the limit is "
             f"{limits.CLASSES:,}. Choose another --label-column, or merge them with --label-map."
         )
-    kept = {row: list(dict.fromkeys(map(rename.__getitem__, own))) for row, own in kept.items()}
+    kept = {row: [*dict.fromkeys(filter(None, map(rename.get, own)))] for row, own in kept.items()}
+    kept = {row: own for row, own in kept.items() if own or multilabel}
     keep = has_text & np.fromiter(map(kept.__contains__, rows), bool, len(rows))
     return Labelled(
         texts=texts.filter(booleans(keep)),

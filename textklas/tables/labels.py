@@ -17,11 +17,14 @@ LabelMap = str | Mapping[Any, Any]
 
 
 def parse_label_map(given: LabelMap) -> dict[str, str]:
-    """Turn "1,2=negatif;3=netral" or {1: "negatif"} into a map from `label_key` to new label."""
+    """Turn "1,2=negatif;3=netral" or {1: "negatif"} into a map from `label_key` to new label.
+
+    A label that is to be left out, as in "3=" or {3: None}, maps to "".
+    """
     mapping: dict[str, str] = {}
     for old, new in _rules(given) if isinstance(given, str) else given.items():
-        key, name = label_key(old), str(new).strip()
-        if not (key and label_key(new)):
+        key, name = label_key(old), "" if new is None else str(new).strip()
+        if not key or (name and not label_key(name)):
             raise DataError(f"--label-map cannot turn {old!r} into {new!r}. Give two labels.")
         if mapping.setdefault(key, name) != name:
             raise DataError(f"--label-map gives {key!r} two labels. Keep one.")
@@ -29,23 +32,28 @@ def parse_label_map(given: LabelMap) -> dict[str, str]:
 
 
 def class_of_each(counts: Mapping[str, int], mapping: dict[str, str] | None) -> dict[str, str]:
-    """Return the class of each label as it is written, given how often each is."""
+    """Return the class of each label as it is written, given how often each is, unless left out."""
     names = class_names(counts)
     if mapping is not None:
         mapping = {label_key(new): new for new in mapping.values()} | mapping  # Already renamed.
         if missing := sorted(names[key] for key in names.keys() - mapping.keys()):
             listed = ", ".join(map(repr, missing[:20])) + (", ..." if missing[20:] else "")
-            raise DataError(f"--label-map does not cover {listed}. Add a rule for each.")
+            raise DataError(
+                f"--label-map does not cover {listed}. Add a rule for each; "
+                f'"{missing[0]}=" leaves that label out.'
+            )
         targets = class_names(Counter(mapping.values()))
         names = {key: targets.get(label_key(new), new) for key, new in mapping.items()}
-    return {label: names[label_key(label)] for label in counts}
+    return {label: names[label_key(label)] for label in counts if names[label_key(label)]}
 
 
 def _rules(text: str) -> Iterator[tuple[str, str]]:
+    if text[:1] == text[-1:] == "'":  # Windows' `cmd` passes single quotes on.
+        text = text[1:-1]
     for rule in filter(str.strip, text.split(";")) if text.strip("; ") else [text]:
-        old, _, new = (part.strip() for part in rule.partition("="))
+        old, sign, new = (part.strip() for part in rule.partition("="))
         labels = old.split(",")
-        if not (all(map(label_key, labels)) and new) or "=" in new:
+        if not (all(map(label_key, labels)) and sign) or "=" in new:
             raise DataError(
                 f"--label-map cannot use {rule.strip()!r}. "
                 'Write it like "1,2=negatif;3=netral;4,5=positif".'

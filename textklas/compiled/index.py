@@ -89,14 +89,13 @@ def find(index: Index, key: int) -> int:
     slot = index.slots[_home(index, key)]
     if slot & _mark(index, key):
         return _position(index, index.slots[_slot_of(index, key)])
-    return _if_held(index, _position(index, slot), key)
+    position = _position(index, slot)
+    return (position + 1) * _holds(index, position, key) - 1
 
 
 @inline
-def _if_held(index: Index, position: int, key: int) -> int:
-    """Return `position` if `key` is there, or else -1, without a branch."""
-    held = len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == key
-    return position | (held - 1)
+def _holds(index: Index, position: int, key: int) -> bool:
+    return len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == key
 
 
 @inline
@@ -117,9 +116,9 @@ def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
     for at in range(len(keys)):
         positions[at] = index.slots[_home(index, keys[at])]
     for at in range(len(keys)):
-        slot, key = positions[at], keys[at]
-        position = _if_held(index, _position(index, slot), key)
-        positions[at] = position - ((position < 0) & (slot & _mark(index, key) != 0))
+        position = _position(index, positions[at])
+        unsure = positions[at] & _mark(index, keys[at]) != 0
+        positions[at] = (position + 1 + unsure) * _holds(index, position, keys[at]) - 1 - unsure
     for at in range(len(keys)):
         if positions[at] < -1:
             positions[at] = find(index, keys[at])

@@ -48,11 +48,11 @@ def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
     """Return the texts mended, through up to `_ROUNDS` layers. `trail` gets the edits made."""
     rows = np.arange(len(texts.offsets) - 1)
     for _ in range(_ROUNDS):
-        spans = np.empty((len(texts.data) // 2 + 1, 3), np.int64)
-        if not (found := _find_damage(texts, rows, spans)):
+        spans, distinct = (np.empty((len(texts.data) // 2 + 1, 3), np.int64) for _ in range(2))
+        found, kinds = _find_damage(texts, rows, spans, distinct, np.zeros(_RECENT, np.int32))
+        if not found:
             break
-        spans, distinct = spans[:found], np.empty((found, 3), np.int64)
-        kinds, data = _group(spans, distinct, np.zeros(_RECENT, np.int32)), texts.data.data
+        spans, data = spans[:found], texts.data.data
         damaged = [str(data[start:end], "utf-8") for start, end, _ in distinct[:kinds].tolist()]
         mended = list(map(_mend, damaged))
         if mended == damaged:
@@ -103,8 +103,10 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 @kernel
-def _find_damage(texts: Strings, rows: np.ndarray, spans: np.ndarray) -> int:
-    """Fill `spans` with rows of (start, end, key), and return how many."""
+def _find_damage(
+    texts: Strings, rows: np.ndarray, spans: np.ndarray, distinct: np.ndarray, recent: np.ndarray
+) -> tuple[int, int]:
+    """Fill `spans` with rows of (start, end, row in `distinct`), and return how many each has."""
     data, found = texts.data, 0
     for row in rows:
         at, end = texts.offsets[row], texts.offsets[row + 1]
@@ -128,7 +130,7 @@ def _find_damage(texts: Strings, rows: np.ndarray, spans: np.ndarray) -> int:
             at = max(stop, at + 1)
         if literal:
             found = _note(data, end, end + 1, spans, found)
-    return found
+    return found, _group(spans[:found], distinct, recent)
 
 
 @inline
@@ -200,7 +202,7 @@ def _escapes_end(data: np.ndarray, at: int, end: int) -> int:
     return at
 
 
-@kernel
+@inner
 def _group(spans: np.ndarray, distinct: np.ndarray, recent: np.ndarray) -> int:
     """Replace each span's key with its row in `distinct`, and return how many rows that has.
 

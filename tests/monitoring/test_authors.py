@@ -1,8 +1,8 @@
 import pyarrow as pa
 
-from textklas.monitoring.authors import account_names
+from textklas.monitoring.feed import Feed
 from textklas.monitoring.options import MonitorOptions
-from textklas.monitoring.posts import Feed
+from textklas.monitoring.sources import account_names
 from textklas.tables import Columns, open_table
 
 
@@ -22,4 +22,4 @@ def test_nested_user_is_the_author(tmp_path):
     path = tmp_path / "posts.jsonl"
     path.write_text('{"text": "a", "user": {"id": 1, "username": "budi"}}\n')
     (posts,) = Feed(open_table(path), Columns(["text"], []), MonitorOptions())
-    assert posts.authors.to_pylist() == ["budi"]
+    assert posts["author"].to_pylist() == ["budi"]

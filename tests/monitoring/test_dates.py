@@ -1,15 +1,14 @@
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textklas.errors import ConfigError
-from textklas.monitoring.dates import NO_DATE, Dates, date_cells
-from textklas.monitoring.zones import parse_zone
+from textklas.monitoring.dates import Dates, date_cells
+from textklas.monitoring.spellings import parse_zone
 
 seeded = settings(derandomize=True, max_examples=60)
 moments = st.datetimes(datetime(1972, 1, 1), datetime(2060, 1, 1)).map(
@@ -19,7 +18,7 @@ moments = st.datetimes(datetime(1972, 1, 1), datetime(2060, 1, 1)).map(
 
 def read(values, zone="WIB", order="dmy"):
     times = Dates(date_cells(pa.array(values))).local(parse_zone(zone), order)
-    return [None if time == NO_DATE else np.datetime64(int(time), "s").item() for time in times]
+    return times.tolist()
 
 
 @pytest.mark.parametrize(
@@ -108,7 +107,7 @@ def test_zones():
 def test_zoneless_times_are_read_in_the_files_zone(moment, name):
     moment, zone = moment.replace(hour=4 + moment.hour % 20), parse_zone(name)  # Clocks jump at 2.
     cells = pa.array([str(moment), f"{moment}Z", str(moment.date())])
-    times = Dates(cells).local(UTC, None, zone).astype("M8[s]").tolist()
+    times = Dates(cells).local(UTC, None, zone).tolist()
     assert times[0].replace(tzinfo=UTC) == moment.replace(tzinfo=zone)
     assert times[1:] == [moment, moment.replace(hour=0, minute=0, second=0)]
 

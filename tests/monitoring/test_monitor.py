@@ -11,7 +11,7 @@ from textklas.data.dataset import load_dataset
 from textklas.data.examples import Examples
 from textklas.data.source import Source
 from textklas.monitoring import MonitorOptions, monitor, write_monitor_report
-from textklas.monitoring.posts import Feed
+from textklas.monitoring.feed import Feed
 from textklas.reports.options import ReportOptions
 from textklas.tables import Columns, InputTable
 from textklas.tables.source import RowStream
@@ -95,6 +95,20 @@ def test_errors_name_the_option(survey, dates, options, remedy):
         survey(dates, **options)
 
 
+def test_a_stray_date_is_counted_and_left_off_the_timeline(survey):
+    found = survey(["1970-01-01", *["2024-01-01", "2024-01-02"] * 5, ""])
+    assert (found["timeline"]["strays"], found["undated"], len(found["days"])) == (1, 1, 3)
+    assert hours(found) == {"2024-01-01T00:00": 5, "2024-01-02T00:00": 5}
+
+
+def test_words_that_tie_are_ranked_alike_whatever_the_model_has_read(write_csv):
+    path = write_csv("p.csv", text=["zorb quax blim"] * 2 + ["lain"] * 3, label=[*"aabbb"])
+    model = textklas.load("sentimen")
+    model.predict(["quax zorb"])
+    words = monitor(model, Source([path], label_column=["label"]))["words"]["a"]
+    assert [each["word"] for each in words] == ["blim", "quax", "zorb"]
+
+
 def test_the_order_may_be_given(survey):
     assert days(survey(["01/02/2024"], date_order="mdy")) == {"2024-01-02": 1}
 
@@ -167,8 +181,7 @@ def test_a_later_batch_settles_the_order():
     batches = [pa.record_batch({"date": [d], "text": ["a"]}) for d in ("01/02/24", "01/13/24")]
     table = InputTable("t", [], RowStream("t", batches[0].schema, iter(batches)))
     feed = Feed(table, Columns(["text"], []), MonitorOptions())
-    found = sorted(str(posts.times.astype("M8[s]")[0])[:10] for posts in feed)
-    assert found == ["2024-01-02", "2024-01-13"]
+    assert [str(posts["time"][0].as_py())[:10] for posts in feed] == ["2024-01-02", "2024-01-13"]
 
 
 def test_unreadable_dates_are_counted_and_shown(survey, tmp_path):

@@ -88,7 +88,7 @@ def test_a_label_peaks_though_volume_is_flat(found):
 @given(st.lists(st.integers(0, 50), min_size=2, max_size=30).filter(any))
 def test_labels_with_steady_shares_never_peak(volumes):
     counts = np.outer(volumes, [3, 7, 10])
-    peaks = Timeline("day", np.arange(len(counts)), counts, None, None, 0).all_peaks()
+    peaks = Timeline("day", np.arange(len(counts)), counts, None, None, None).all_peaks()
     assert {peak.column for peak in peaks} == {-1}
 
 
@@ -208,7 +208,7 @@ def test_reactions_are_read_as_people_write_them(found):
 
 
 def test_a_large_file_holds_a_sample_with_posts_of_every_name(found, of, monkeypatch, tmp_path):
-    for name, value in {"SAMPLE_POSTS": 30, "_ALL_UP_TO": 30, "_MOST_BYTES": 50_000}.items():
+    for name, value in {"_SAMPLE_POSTS": 30, "_ALL_UP_TO": 30, "_MOST_BYTES": 50_000}.items():
         monkeypatch.setattr(exhibits, name, value)
     small = of(about=THINGS)
     assert len(exhibits.for_script(small["embedded"])) < 51_000

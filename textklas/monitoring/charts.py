@@ -27,8 +27,8 @@ def time_charts(
         _plot(axes, say, periods, totals, counts, stacked)
         for at in sorted(set(peaks)):
             numbers = ",".join(str(number) for number, peak in enumerate(peaks, 1) if peak == at)
-            style: dict[str, Any] = {"ha": "center", "color": INK, "weight": "bold"}
-            axes.text(at, totals[at] + 0.02 * totals.max(), numbers, **style)
+            height = totals[at] + 0.02 * totals.max()
+            axes.text(at, height, numbers, ha="center", color=INK, weight="bold")
         axes.set_ylim(0, 1.12 * totals.max())
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         scale(axes, "y", say, say("text.per", unit=say(f"unit.{periods[0].unit}")), ",.0f")
@@ -47,9 +47,9 @@ def net_chart(periods: Sequence[Period], nets: Mapping[str, Sequence[float | Non
     """A line for each thing, broken where it has no value."""
 
     def draw(axes: Axes, say: Wording) -> None:
-        lines = (np.array(values, float) for values in nets.values())
-        values = dict(zip(coloured(list(nets), range(len(nets))), lines, strict=True))
-        _plot(axes, say, periods, None, values, stacked=False)
+        labels = coloured(list(nets), range(len(nets)))
+        lines = {label: np.array(nets[label.name], float) for label in labels}
+        _plot(axes, say, periods, None, lines, stacked=False)
         axes.axhline(0, color=INK, linewidth=0.6)
         scale(axes, "y", say, say.heading("net"), ".0f")
 

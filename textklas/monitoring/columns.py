@@ -7,55 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.monitoring.dates import NO_DATE, Dates, date_cells, with_times
+from textklas.monitoring.dates import Dates, date_cells, with_times
 from textklas.monitoring.options import DATE_ORDERS
 from textklas.tables import InputTable, names
 from textklas.tables.columns import resolve_names
 
 # Names without their spaces and underscores, the likeliest first.
-_DATES = [
-    "createdat",
-    "publishedat",
-    "datetime",
-    "timestamp",
-    "date",
-    "tanggal",
-    "tgl",
-    "at",
-    "waktu",
-    "time",
-    "created",
-    "published",
-    "pubdate",
-    "createtime",
-    "createdutc",
-]
+_DATES = """createdat publishedat datetime timestamp date tanggal tgl at waktu time created
+    published pubdate createtime createdutc"""
 _DATE_WORDS = {"date", "tanggal", "tgl", "waktu", "time", "timestamp", "created", "published"}
 _TIME_WORDS = {"time", "jam", "waktu", "pukul"}
 _OF_THE_ACCOUNT = {"user", "author", "account", "akun", "joined", "lahir", "birth"}
-_AUTHORS = [
-    "username",
-    "screenname",
-    "userusername",
-    "userscreenname",
-    "authorusername",
-    "ownerusername",
-    "handle",
-    "akun",
-    "namaakun",
-    "account",
-    "author",
-    "authorname",
-    "authordisplayname",
-    "penulis",
-    "namapengguna",
-    "pengguna",
-    "user",
-    "uniqueid",
-    "nama",
-    "name",
-    "media",
-]
+_AUTHORS = """username screenname userusername userscreenname authorusername ownerusername handle
+    akun namaakun account author authorname authordisplayname penulis namapengguna pengguna user
+    uniqueid nama name media"""
 _EXTRAS = {
     "link": "tweeturl posturl url link permalink tautan articleurl webvideourl commenturl",
     "likes": "favoritecount likecount likescount likes nlikes like thumbsupcount diggcount suka",
@@ -72,9 +37,7 @@ def date_column(table: InputTable, given: str | None, taken: list[str]) -> str |
     """
     if given:
         return resolve_names(table, [given], "--date-column")[0]
-    free = [
-        n for n in table.columns if n not in taken and _OF_THE_ACCOUNT.isdisjoint(names.words(n))
-    ]
+    free = [n for n in table.columns if n not in taken and not _OF_THE_ACCOUNT & {*names.words(n)}]
     named = _by_name(free, _DATES) + [n for n in free if _DATE_WORDS.intersection(names.words(n))]
     likely = (name for name in named if _share_of_dates(table, name, numbers=True) > 0)
     others = (name for name in free if _share_of_dates(table, name, numbers=False) > 0.5)
@@ -102,7 +65,7 @@ def author_column(table: InputTable, given: str | None, taken: list[str]) -> str
 def extra_columns(table: InputTable, taken: list[str], has_authors: bool) -> dict[str, str]:
     """Find the columns of `_EXTRAS` that the table has, by their usual names."""
     free = [name for name in table.columns if name not in taken and not is_binary(table, name)]
-    found = {role: named[0] for role, s in _EXTRAS.items() if (named := _by_name(free, s.split()))}
+    found = {role: named[0] for role, keys in _EXTRAS.items() if (named := _by_name(free, keys))}
     if "portal" in found:
         cells = _judged(table, found["portal"])
         sites = pc.match_substring_regex(cells, r"^[\w.-]+\.\w+$").true_count
@@ -118,8 +81,8 @@ def is_binary(table: InputTable, name: str) -> bool:
     return "binary" in str(table.sample.column(name).type)
 
 
-def _by_name(columns: list[str], keys: list[str]) -> list[str]:
-    return [name for key in keys for name in columns if "".join(names.words(name)) == key]
+def _by_name(columns: list[str], keys: str) -> list[str]:
+    return [name for key in keys.split() for name in columns if "".join(names.words(name)) == key]
 
 
 def _cells(table: InputTable, name: str) -> pa.Array:
@@ -134,7 +97,7 @@ def _judged(table: InputTable, name: str) -> pa.Array:
 
 def _readable(cells: pa.Array) -> np.ndarray:
     dates = Dates(cells)
-    return np.any([dates.local(UTC, order) != NO_DATE for order in DATE_ORDERS], axis=0)
+    return np.any([~np.isnat(dates.local(UTC, order)) for order in DATE_ORDERS], axis=0)
 
 
 def _is_relative(table: InputTable, name: str) -> bool:

@@ -1,19 +1,19 @@
 """Columns of dates in any spelling, read a column at a time."""
 
-from datetime import tzinfo
+from datetime import UTC, tzinfo
+from operator import itemgetter
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.monitoring.arrays import integers
 from textklas.monitoring.options import DateOrder
 from textklas.monitoring.spellings import FACTS, NUMBERS, SHAPE_OF_BYTE, describe
-from textklas.monitoring.zones import DAY, HOUR, MINUTE, to_local, to_utc
-from textklas.tables.arrays import concat, filled, layout, numbers
+from textklas.tables.arrays import concat, filled, layout
 from textklas.tables.cells import as_text
 
-NO_DATE = np.iinfo(np.int64).min
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
 _LONGEST = 80
 _CLOCK = r"^\s*\d\d?[:.]\d\d($|\D)"
 _EXCEL_1970 = 25_569
@@ -25,9 +25,8 @@ def date_cells(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(column.type):  # A large float would be written with an exponent.
         values = np.array(column.to_numpy(zero_copy_only=False), float)
         whole = (values > 1e8) & (values < 9e18)
-        column = pc.coalesce(
-            as_text(numbers(np.where(whole, values, 0).astype(np.int64), whole)), as_text(column)
-        )
+        exact = pa.array(np.where(whole, values, 0).astype(np.int64), mask=~whole)
+        column = pc.coalesce(as_text(exact), as_text(column))
     return pc.utf8_slice_codeunits(filled(as_text(column)), 0, _LONGEST)
 
 
@@ -45,7 +44,7 @@ class Dates:
         data, offsets = data[offsets[0] : offsets[-1]], offsets - offsets[0]
         buffers = [None, *map(pa.py_buffer, (offsets, data.tobytes().translate(SHAPE_OF_BYTE)))]
         shapes = pa.Array.from_buffers(pa.string(), len(cells), buffers).dictionary_encode()
-        which = integers(shapes.indices)
+        which = shapes.indices.to_numpy()
         described = np.array(list(map(describe, shapes.dictionary.to_pylist())), np.int64)
         columns = iter(described.reshape(-1, 2 * len(NUMBERS) + len(FACTS)).T)
         self.widths, self.fields = {}, {}
@@ -75,7 +74,7 @@ class Dates:
     def local(
         self, zone: tzinfo, order: DateOrder | None, file_zone: tzinfo | None = None
     ) -> np.ndarray:
-        """Return seconds since 1970 on the zone's clock, or `NO_DATE`.
+        """Return times on the zone's clock, or NaT.
 
         A time that names no zone is in `file_zone`, or else on that clock already. A day without
         a time stays as it is.
@@ -91,13 +90,14 @@ class Dates:
             days * DAY + clock,
         )
         valid = (fields["readable"] > 0) & (is_unix | is_serial | real_day) & real_time
-        zoned = valid & (fields["zoned"] > 0)
         offsets = fields["sign"] * (fields["zone_hour"] * HOUR + fields["zone_minute"] * MINUTE)
-        times[zoned] = to_local((times - offsets - fields["named_zone"] * HOUR)[zoned], zone)
+        times = (times - offsets - fields["named_zone"] * HOUR).astype("M8[s]")
+        times[~valid], zoned = np.datetime64("NaT", "s"), fields["zoned"] > 0
+        times[zoned] = _converted(times[zoned], UTC, zone)
         if file_zone:
-            zoneless = valid & ~zoned & (widths["hour"] + widths["fraction"] > 0)
-            times[zoneless] = to_local(to_utc(times[zoneless], file_zone), zone)
-        return np.where(valid, times, NO_DATE)
+            zoneless = ~zoned & (widths["hour"] + widths["fraction"] > 0)
+            times[zoneless] = _converted(times[zoneless], file_zone, zone)
+        return times
 
     def _days(self, order: DateOrder | None) -> tuple[np.ndarray, np.ndarray]:
         fields = self.fields
@@ -115,13 +115,21 @@ class Dates:
         return start + day - 1, real & (year >= _YEARS.start) & (year < _YEARS.stop)
 
     def _clock(self) -> tuple[np.ndarray, np.ndarray]:
-        hour, minute, seconds, half = (
-            self.fields[n] for n in ("hour", "minute", "seconds", "half")
-        )
+        hour, minute, seconds, half = itemgetter("hour", "minute", "seconds", "half")(self.fields)
         hour = np.where((half > 0) & (hour <= 12), hour % 12 + 12 * (half - 1), hour)
         clock = hour * HOUR + minute * MINUTE + np.minimum(seconds, 59)
         real = (clock <= DAY) & (minute < 60) & (seconds <= 60) & (self.fields["zone_hour"] <= 14)
         return clock, real
+
+
+def iso(moment: np.datetime64) -> str:
+    return str(moment.astype("M8[m]"))
+
+
+def _converted(times: np.ndarray, source: tzinfo, target: tzinfo) -> np.ndarray:
+    """A time that occurs twice as summer time ends is taken for the first."""
+    placed = pd.DatetimeIndex(times).tz_localize(source, True, nonexistent="shift_forward")
+    return placed.tz_convert(target).tz_localize(None).to_numpy()
 
 
 def _digits(data: np.ndarray, starts: np.ndarray, widths: np.ndarray) -> np.ndarray:

@@ -11,8 +11,6 @@ import pyarrow.compute as pc
 from textklas.errors import ConfigError
 from textklas.model.about import Things, Verdicts
 from textklas.model.model import Model, load
-from textklas.monitoring.arrays import integers
-from textklas.tables.arrays import numbers
 from textklas.text.matching import Matcher
 from textklas.text.scanner import Ragged
 from textklas.text.words import Words
@@ -31,15 +29,17 @@ class Finder:
             words = {max(re.split(r"[\s@#-]", each), key=len) for each in self._matcher.phrases}
             self._in_handle = rf"[@#]\S*(?:{'|'.join(map(re.escape, sorted(words)))})"
 
-    def verdicts(self, texts: pa.Array, words: Words, found: Ragged) -> Verdicts:
+    def candidates(self, texts: pa.Array, words: Words, found: Ragged) -> np.ndarray:
         """`found` is the model's scan of `texts`, which may lack their handles and hashtags."""
-        rows = np.arange(len(texts))
-        if self.towards:
-            handles = pc.match_substring_regex(texts, self._in_handle, ignore_case=True)
-            named = self._matcher.find(words, found).texts
-            rows = np.union1d(named, integers(pc.indices_nonzero(handles)).astype(int))
-        verdicts = self._judge.verdicts(texts.take(numbers(rows)), 1)
-        return verdicts._replace(rows=rows[verdicts.rows])
+        if not self.towards:
+            return np.arange(len(texts))
+        named = np.array(pc.match_substring_regex(texts, self._in_handle, ignore_case=True))
+        named[self._matcher.find(words, found).texts] = True
+        return np.flatnonzero(named)
+
+    def verdicts(self, texts: pa.Array, candidates: np.ndarray) -> Verdicts:
+        verdicts = self._judge.verdicts(texts.take(candidates), 1)
+        return verdicts._replace(rows=candidates[verdicts.rows])
 
 
 def any_finder(model: Model | None, things: Things) -> Finder:

@@ -5,11 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from textklas.errors import DataError
 from textklas.model.model import Model
-from textklas.monitoring.posts import Posts
 from textklas.tables import Columns, InputTable, read_labelled
 from textklas.tables.labels import LabelMap
 from textklas.tables.source import RowStream
@@ -20,18 +20,18 @@ class Labelling(NamedTuple):
 
     classes: list[str]
     multilabel: bool
-    flags: Callable[[Posts], np.ndarray]
+    flags: Callable[[pa.RecordBatch], np.ndarray]
 
 
-def by_model(model: Model, option: str = "--label-column") -> Labelling:
+def by_model(model: Model, option: str = "--label-column", cells: str = "text") -> Labelling:
     if model.task.columns:
         raise DataError(
             "monitor does not suit a model with a label a column. Tag the file with "
             f"`textklas predict`, then give one of the new columns as {option}."
         )
 
-    def flags(posts: Posts) -> np.ndarray:
-        tags = model.tags(posts.texts, threads=1)
+    def flags(posts: pa.RecordBatch) -> np.ndarray:
+        tags = model.tags(posts[cells], threads=1)
         if model.multilabel:
             return tags.probabilities >= 0.5
         return tags.codes[:, None] == np.arange(len(tags.names))
@@ -44,9 +44,8 @@ def by_file(table: InputTable, columns: list[str], label_map: LabelMap | None) -
     rows = table.read()
     again = RowStream(table.format, table.schema, iter(rows.to_batches()))
     # The label's cells stand in for the text, so that a rating without a review counts too.
-    found = read_labelled(
-        InputTable(table.name, table.paths, again), Columns(columns, columns), label_map=label_map
-    )
+    labelled = InputTable(table.name, table.paths, again), Columns(columns, columns)
+    found = read_labelled(*labelled, label_map=label_map)
     if not len(found.rows):
         raise DataError(f"{columns[0]!r} has no labels. Leave out --label-column to use the model.")
     labels = found.labels if found.multilabel else [[label] for label in found.labels]
@@ -54,4 +53,6 @@ def by_file(table: InputTable, columns: list[str], label_map: LabelMap | None) -
     owners = np.repeat(found.rows, list(map(len, labels)))
     places = owners, np.array([codes[label] for label in chain(*labels)], int)
     flags = sparse.csr_array((np.ones(len(owners), bool), places), (len(rows), len(codes)))
-    return Labelling(found.label_names, found.multilabel, lambda posts: flags[posts.rows].toarray())
+    return Labelling(
+        found.label_names, found.multilabel, lambda posts: flags[posts["row"].to_numpy()].toarray()
+    )

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from textklas.model.model import load
@@ -32,30 +31,20 @@ def find_entities(texts: pa.Array, known: list[str]) -> dict[str, Entity]:
     model: Any = load("entitas")
     chain, found = model.chain, model.mentions(texts, _SURE)
     names = [_TITLES.sub("", " ".join(text.lstrip("@#").split())) for text in found.text]
-    named = [
-        (row, name, kind)
-        for row, name, kind in zip(found.row.tolist(), names, found.type, strict=True)
-        if _NAME.fullmatch(name)
-    ]
-    merged = merge_spellings([(name, kind) for _, name, kind in named])
-    if not merged:
+    mentions = zip(found.row.tolist(), names, found.type, strict=True)
+    named = [(row, name, kind) for row, name, kind in mentions if _NAME.fullmatch(name)]
+    if not (merged := merge_spellings([(name, kind) for _, name, kind in named])):
         return {}
     # A spelling is then counted in any case, so drop one that is mostly a plain word: "malang".
     tagged = Counter(name for _, name in {(row, name.lower()) for row, name, _ in named})
     spellings = [spelling for entity in merged.values() for spelling in entity.spellings]
     corpus, matcher = ScannedTexts(chain, texts), Matcher(chain, {s: [s] for s in spellings})
     matches = matcher.find(corpus.lexicon.words, corpus.found)
-    pairs = np.unique(matches.texts * len(spellings) + matches.groups)
-    seen = np.bincount(pairs % len(spellings), minlength=len(spellings))
-    sound = {
-        spelling
-        for spelling, posts in zip(spellings, seen, strict=True)
-        if tagged[spelling.lower()] >= _MOSTLY_A_NAME * posts
-    }
+    seen = Counter(spellings[at] for _, at in {*zip(matches.texts, matches.groups, strict=True)})
     others = {name.lower() for name in known}
     chosen, taken = {}, Counter[str]()
     for kind, own in merged.values():
-        own = [each for each in own if each in sound]
+        own = [each for each in own if tagged[each.lower()] >= _MOSTLY_A_NAME * seen[each]]
         if own and taken[kind] < _OF_A_TYPE and others.isdisjoint(map(str.lower, own)):
             chosen[own[0]], taken[kind] = Entity(kind, own), taken[kind] + 1
     return chosen

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from textklas.monitoring.cells import Presenter
 from textklas.monitoring.options import NOISES
+from textklas.monitoring.presenter import Presenter
 from textklas.monitoring.summary import Entry
 from textklas.reports.blocks import Section, Table
-from textklas.reports.values import Label, Link, Phrase, Share
+from textklas.reports.values import Label, Link, Paragraph, Phrase, Share
 
 _HEADLINE_LABELS, _MOVERS, _TOLD_PEAKS, _TOLD_WORDS = 3, 6, 2, 4
 # Noise changes the picture if it is this much of the posts, or moves a label's share this far.
@@ -23,8 +23,10 @@ def headlines(show: Presenter) -> dict[str | Label, Any]:
 
 def opening(show: Presenter) -> Section:
     survey = show.survey
-    sentences = [Phrase("opening.posts", posts=survey["posts"], figures=_figures(show, survey))]
-    sentences += _compared(show) if survey["change"] else []
+    sentences: list[Any] = [
+        Phrase("opening.posts", posts=survey["posts"], figures=_figures(show, survey))
+    ]
+    sentences.append(survey["change"] and _compared(show))
     peaks = [peak for peak in survey["peaks"] if peak["label"] is None and peak["times_median"] > 1]
     of_labels = [peak for peak in survey["peaks"] if peak["label"] is not None]
     # A rise in complaints is what a reader looks for first.
@@ -36,7 +38,7 @@ def opening(show: Presenter) -> Section:
         sentences.append(Phrase("opening.thing", **values))
     if names := [entity["name"] for entity in survey["entities"][:_TOLD_WORDS]]:
         sentences.append(Phrase("opening.names", names=names))
-    return Section("opening", [*sentences, *_noise(show), *_changes(show)])
+    return Section("opening", *sentences, *_noise(show), survey["change"] and _changes(show))
 
 
 def _figures(show: Presenter, entry: Entry) -> Any:
@@ -45,32 +47,23 @@ def _figures(show: Presenter, entry: Entry) -> Any:
     return Phrase("opening.with_net", mix=show.mix(entry), net=net)
 
 
-def _compared(show: Presenter) -> list[Phrase]:
+def _compared(show: Presenter) -> Paragraph:
     change = show.survey["change"]
     now, before = change["current"], change["previous"]
     growth = now["posts"] / before["posts"] - 1
-    sentences = [
-        Phrase(
-            "opening.change",
-            now=_days(show, now),
-            before=_days(show, before),
-            posts=now["posts"],
-            earlier=before["posts"],
-            growth=Phrase(
-                "opening.more" if growth > 0 else "opening.fewer" if growth else "opening.same",
-                share=Share(abs(growth)),
-            ),
-        )
-    ]
-    if show.net(now) is not None:
-        sentences.append(Phrase("opening.net", before=show.net(before), now=show.net(now)))
-    if change["words"]:
-        sentences.append(Phrase("opening.words", words=change["words"]))
-    if change["previous_is_partial"]:
-        sentences.append(Phrase("opening.partial"))
-    while len(sentences) > 1:
-        sentences[:2] = [Phrase("method.then", first=sentences[0], second=sentences[1])]
-    return sentences
+    way = "more" if growth > 0 else "fewer" if growth else "same"
+    values = {"now": _days(show, now), "before": _days(show, before), "posts": now["posts"]}
+    values |= {
+        "earlier": before["posts"],
+        "growth": Phrase(f"opening.{way}", share=Share(abs(growth))),
+    }
+    net = Phrase("opening.net", before=show.net(before), now=show.net(now))
+    return Paragraph(
+        Phrase("opening.change", **values),
+        now["net"] is not None and net,
+        change["words"] and Phrase("opening.words", words=change["words"]),
+        change["previous_is_partial"] and Phrase("opening.partial"),
+    )
 
 
 def _days(show: Presenter, stretch: Entry) -> Any:
@@ -78,18 +71,16 @@ def _days(show: Presenter, stretch: Entry) -> Any:
     return first if first == last else Phrase("opening.days", first=first, last=last)
 
 
-def _peak(show: Presenter, peak: Entry) -> Phrase:
+def _peak(show: Presenter, peak: Entry) -> Paragraph:
     label, period = peak["label"], show.period(peak["start"])
     told = Phrase("opening.volume", period=period, posts=peak["posts"])
     if label is not None:
         share, usual = (Share(show.mix(each)[show.named[label]]) for each in (peak, show.survey))
         values = {"label": label, "posts": peak["labels"][label], "share": share, "usual": usual}
         told = Phrase("opening.label", period=period, **values)
-    if peak["words"]:
-        told = Phrase("opening.why", told=told, words=peak["words"][:_TOLD_WORDS])
-    if (accounts := peak["loudest_accounts"]) and accounts[0]["posts"] > 1:
-        told = Phrase("opening.who", told=told, **{k: accounts[0][k] for k in ("name", "posts")})
-    return told
+    why = peak["words"] and Phrase("opening.why", words=peak["words"][:_TOLD_WORDS])
+    loud = [each for each in peak["loudest_accounts"] if each["posts"] > 1]
+    return Paragraph(told, why, loud and Phrase("opening.who", **loud[0]))
 
 
 def _noise(show: Presenter) -> list[Phrase]:
@@ -111,10 +102,8 @@ def _noise(show: Presenter) -> list[Phrase]:
     return sentences
 
 
-def _changes(show: Presenter) -> list[Table]:
+def _changes(show: Presenter) -> Table:
     survey, change = show.survey, show.survey["change"]
-    if not change:
-        return []
     now, before = change["current"], change["previous"]
     days = {"since": now["first"], "until": now["last"]}
     rows: list[list[Any]] = [[Link(Phrase("column.all"), **days), before["posts"], now["posts"]]]
@@ -131,4 +120,4 @@ def _changes(show: Presenter) -> list[Table]:
     ]
     rows = [[name, earlier, posts, posts - earlier] for name, earlier, posts in rows]
     note = Phrase("note.change", before=_days(show, before), now=_days(show, now))
-    return [Table("change", ["item", "before", "now", "difference"], rows, note)]
+    return Table("change", ["item", "before", "now", "difference"], rows, note)

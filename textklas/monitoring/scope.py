@@ -1,16 +1,16 @@
-"""Which posts a report counts, and which two stretches of time it compares."""
+"""Which posts a report counts, and which periods it singles out or compares."""
 
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from textklas.errors import DataError
+from textklas.monitoring.dates import DAY
+from textklas.monitoring.dating import Dating
+from textklas.monitoring.feed import Feed
 from textklas.monitoring.ledger import Ledger
-from textklas.monitoring.noise import find_noise, of_accounts
-from textklas.monitoring.posts import Feed
-from textklas.monitoring.timeline import Timeline, by_period, hourly, make_timeline
-from textklas.monitoring.zones import DAY
+from textklas.monitoring.noise import copies, floods, gambling, of_accounts
+from textklas.monitoring.timeline import Peak, Timeline, make_timeline
 from textklas.text.chain import Chain
 from textklas.text.repeats import repeat_groups_of_batches
 
@@ -20,8 +20,8 @@ _WEEK = 7
 class Stretch(NamedTuple):
     """The seconds from `first` to `last`, and a mark for each post in them that is not left out."""
 
-    first: int
-    last: int
+    first: np.datetime64
+    last: np.datetime64
     posts: np.ndarray
 
 
@@ -29,44 +29,48 @@ class Scope:
     """Each array has a value for each post of the ledger.
 
     `asked` marks those within --since and --until, and `kept` those that --without then leaves.
-    `compared` is a stretch and the one before it, or empty.
+    `peaks` marks each one's posts. `compared` has a "current" and a "previous" stretch, or none.
     """
 
     def __init__(self, ledger: Ledger, feed: Feed, chain: Chain) -> None:
-        options, self._times = feed.options, ledger.times
-        self.asked = ledger.times >= (ledger.times.min() if feed.since is None else feed.since)
-        if not self.asked.any():
-            raise feed.nothing_passes()
-        self.repeats = repeat_groups_of_batches(chain, (b["text"] for _, b in ledger.batches()))
-        pa.default_memory_pool().release_unused()
-        self.noise = find_noise(ledger, self.repeats, self.asked)
-        self._allowed = ~of_accounts(ledger, options.accounts_left_out())
-        earlier = find_noise(ledger, self.repeats, ~self.asked)
-        for kind in self.noise.keys() & options.without:
-            self._allowed &= ~(self.noise[kind] | earlier[kind])
+        self.asked, self._times, spam = ledger.facts["asked"], ledger.times, gambling(ledger)
+        self.repeats = repeat_groups_of_batches(chain, (posts["text"] for posts in ledger.batches))
+        finders = {
+            "copies": lambda wanted: copies(ledger, self.repeats, wanted),
+            "judol": lambda wanted: spam & wanted,
+            "floods": lambda wanted: floods(ledger, wanted),
+        }
+        self.noise = {kind: find(self.asked) for kind, find in finders.items()}
+        self._allowed = ~of_accounts(ledger, feed.options.accounts_left_out())
+        for kind in finders.keys() & feed.options.without:
+            self._allowed &= ~(self.noise[kind] | finders[kind](~self.asked))
         self.kept = self.asked & self._allowed
         if not self.kept.any():
             raise DataError("--without leaves no posts. Leave out fewer kinds or accounts.")
-        self.hours = hourly(ledger.times, ledger.group(self.kept))
-        self.timeline = make_timeline(self.hours)
-        self.compared = self._compare(self.timeline, feed) if self.timeline else []
+        self.timeline = timeline = make_timeline(ledger.times, ledger.flags, self.kept)
+        self.peaks, self.compared = dict[Peak, np.ndarray](), dict[str, Stretch]()
+        if timeline:
+            self.compared = self._compare(timeline, feed.dating)
+            for peak in timeline.all_peaks():
+                posts = self.peaks[peak] = timeline.periods == peak.period
+                posts[posts.copy()] = ledger.flags[posts][:, [peak.column]].toarray()[:, 0]
 
-    def _compare(self, timeline: Timeline, feed: Feed) -> list[Stretch]:
+    def _compare(self, timeline: Timeline, dating: Dating) -> dict[str, Stretch]:
         """Take the days asked for if the file has posts before them, or else its last week."""
-        days = by_period(self.hours, "day")[0]
-        days = days[days <= timeline.last].astype(int)
+        days = np.unique(self._times[timeline.periods >= 0].astype("M8[D]").astype(int))
         # A pause of over a week is one in collecting, and nothing is compared across it.
-        first, last = map(int, (days[np.diff(days, prepend=-(2**40)) > _WEEK + 1][-1], days[-1]))
-        end = (last + 1) * DAY
+        first, last = days[np.diff(days, prepend=-(2**40)) > _WEEK + 1][-1], days[-1]
+        end: np.datetime64 = np.datetime64(int(last + 1) * DAY, "s")
         choices = [(end, min(_WEEK, (last + 1 - first) // 2) * DAY)]
-        if feed.since is not None:
-            end = end if feed.until is None else feed.until + 1
-            choices.insert(0, (end, end - feed.since))
+        if dating.since is not None:
+            end = end if dating.until is None else dating.until + 1
+            choices.insert(0, (end, end - dating.since))
         for end, length in choices:
-            pair = [self._stretch(end - n * length, end - (n - 1) * length - 1) for n in (1, 2)]
-            if all(stretch.posts.any() for stretch in pair):
-                return pair
-        return []
+            now, before = self._stretch(end, length), self._stretch(end - length, length)
+            if now.posts.any() and before.posts.any():
+                return {"current": now, "previous": before}
+        return {}
 
-    def _stretch(self, first: int, last: int) -> Stretch:
+    def _stretch(self, end: np.datetime64, length: int) -> Stretch:
+        first, last = end - length, end - 1
         return Stretch(first, last, self._allowed & (self._times >= first) & (self._times <= last))

@@ -1,14 +1,16 @@
-"""The ways that dates are written.
+"""The ways that dates and time zones are written.
 
 A date's shape is its text in lower case with every digit as 9: "fri apr 99 99:99:99 +9999 9999".
 A column has few shapes, so each is matched once, and says where the digits of each field are.
 """
 
+from datetime import timedelta, timezone, tzinfo
 from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import regex
 
-from textklas.monitoring.zones import NAMED_HOURS
+from textklas.errors import ConfigError
 
 # Fields that are read from digits. `first` and `second` are a day and a month in either order.
 NUMBERS = (
@@ -33,6 +35,19 @@ _MONTHS = (
     "desember december des dec",
 )
 _MONTH_NUMBERS = {name: at for at, names in enumerate(_MONTHS, 1) for name in names.split()}
+# Scrapers write the name that their computer gives its zone, and Windows has its own names.
+_ZONES = {
+    0: "utc, gmt, z, coordinated universal time",
+    7: "wib, waktu indonesia barat, western indonesia time, se asia standard time, ict",
+    8: "wita, waktu indonesia tengah, central indonesia time, singapore standard time, sgt, "
+    "malay peninsula standard time, china standard time, taipei standard time",
+    9: "wit, waktu indonesia timur, eastern indonesia time, tokyo standard time, jst, "
+    "korea standard time",
+    -7: "pdt, pacific daylight time",
+    -8: "pst, pacific standard time",
+}
+_NAMED_HOURS = {name: hours for hours, names in _ZONES.items() for name in names.split(", ")}
+_OFFSET = regex.compile(r"(?:utc|gmt)?\s*([+-])(0?\d|1[0-4])(?:[:.]?([0-5]\d))?")
 _PARTS = {
     "words": r"(?:[^9]*?[^\w+])??",  # A weekday, or a heading such as "Diposting:".
     "name": rf"(?P<name>{'|'.join(_MONTH_NUMBERS)})\.?",
@@ -41,7 +56,7 @@ _PARTS = {
     "gap": r"(?:t|[ ,|-]+(?:(?:pukul|pkl\.?|jam|at) *)?)",
     "time": r"(?P<hour>99?)[:.](?P<minute>99)(?:[:.](?P<seconds>99)(?:[.,]9+)?)?"
     r"(?: *(?P<half>[ap])\.?m\.?)?",
-    "zone": rf"(?: *(?P<zone>{'|'.join(NAMED_HOURS)}))?"
+    "zone": rf"(?: *(?P<zone>{'|'.join(_NAMED_HOURS)}))?"
     r"(?: *(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?",
 }
 _PARTS["date"] = "(?:{})".format(
@@ -79,6 +94,22 @@ SHAPE_OF_BYTE = bytes(
 ).lower()
 
 
+def parse_zone(name: str, option: str = "--timezone") -> tzinfo:
+    key = name.strip().lower()
+    if key in _NAMED_HOURS:
+        return timezone(timedelta(hours=_NAMED_HOURS[key]), key.upper())
+    if found := _OFFSET.fullmatch(key):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(offset if found[1] == "+" else -offset)
+    try:
+        return ZoneInfo(name.strip())
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ConfigError(
+            f"Unknown time zone {name!r}. Give {option} WIB, WITA, WIT, UTC, an offset such as "
+            "+07:00, or a name such as Asia/Jakarta."
+        ) from None
+
+
 @lru_cache(maxsize=4_096)
 def describe(shape: str) -> tuple[int, ...]:
     """Return the start and the length of each of `NUMBERS`, then each of `FACTS`."""
@@ -93,7 +124,7 @@ def describe(shape: str) -> tuple[int, ...]:
         _MONTH_NUMBERS.get(found["name"], 0),
         {None: 0, "a": 1, "p": 2}[found["half"]],
         any(found[name] for name in ("zone", "sign", "unix")),
-        0 if found["sign"] else NAMED_HOURS.get(found["zone"], 0),
+        0 if found["sign"] else _NAMED_HOURS.get(found["zone"], 0),
         -1 if found["sign"] == "-" else 1,
         False,
     )

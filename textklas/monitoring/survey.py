@@ -7,23 +7,23 @@ from typing import Any, TypeAlias
 
 from textklas.data.cells import refuse_columns
 from textklas.data.source import Source
-from textklas.errors import ConfigError, DataError
+from textklas.errors import ConfigError
 from textklas.model.model import Model, as_model
-from textklas.monitoring.breakdowns import breakdowns
-from textklas.monitoring.exhibits import SAMPLE_CHARACTERS, Draw
+from textklas.monitoring.census import Census
+from textklas.monitoring.exhibits import Exhibits
+from textklas.monitoring.feed import Feed
 from textklas.monitoring.finders import Finder, any_finder
-from textklas.monitoring.labelling import by_file, by_model
+from textklas.monitoring.labelling import Labelling, by_file, by_model
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.names import find_entities
 from textklas.monitoring.options import MonitorOptions
-from textklas.monitoring.posts import Feed
+from textklas.monitoring.reasons import add_reasons
 from textklas.monitoring.scope import Scope
+from textklas.monitoring.spool import Spool
 from textklas.monitoring.summary import Summary
 from textklas.reports.blocks import file_names
 
 Survey: TypeAlias = dict[str, Any]
-
-log = logging.getLogger("textklas")
 
 
 def monitor(
@@ -40,70 +40,59 @@ def monitor(
     if data.label_map is not None and not data.label_column:
         raise ConfigError("--label-map renames the file's own labels. Give --label-column too.")
     table, columns = data.open("required" if data.label_column else "ignored")
-    options = options or MonitorOptions()
-    feed = Feed(table, columns, options)
-    found = {"date": " + ".join(feed.date_columns), "author": feed.author_column}
+    feed = Feed(table, columns, options := options or MonitorOptions())
+    dating = feed.dating
     notes = (
         f"{role}s from {name!r}" if name else f"no {role}s found (give --{role}-column)"
-        for role, name in found.items()
+        for role, name in {"date": " + ".join(dating.columns), "author": feed.author_column}.items()
     )
-    log.info("%s: %s.", feed.table.name, "; ".join(notes))
+    logging.getLogger("textklas").info("%s: %s.", table.name, "; ".join(notes))
     labelling = by_file(table, columns.label, data.label_map) if columns.label else by_model(model)
-    judging, finders = None if columns.label else model, {}
-    if options.about is not None:
-        finders["about"] = Finder(judging, options.about)
     with tempfile.TemporaryFile() as disk:
-        ledger = Ledger(feed, labelling, breakdowns(feed), disk)
-        _check(feed, ledger.size)
-        scope = Scope(ledger, feed, model.chain)
-        draw = Draw(scope.kept, options.seed)
-        watched = finders["about"].names if finders else []
-        if entities := find_entities(ledger.fetch(draw.sample, SAMPLE_CHARACTERS)[0], watched):
-            spellings = {name: entity.spellings for name, entity in entities.items()}
-            finders["entity"] = any_finder(judging, spellings)
-        summary = Summary(model.chain, ledger, scope, draw, finders)
-        findings = summary.result(entities, options.topics, options.seed)
+        findings = _findings(model, feed, labelling, Spool(disk))
     return {
-        "source": file_names(feed.table.name),
+        "source": file_names(table.name),
         "classifier": None if columns.label else model.config.classifier,
         "multilabel": labelling.multilabel,
-        "text_columns": feed.columns.text,
+        "text_columns": columns.text,
         "label_columns": columns.label,
-        "date_column": feed.date_column,
-        "time_column": feed.time_column,
+        "date_column": dating.column,
+        "time_column": dating.time_column,
         "author_column": feed.author_column,
-        "timezone": str(feed.zone),
-        "file_timezone": feed.file_zone and str(feed.file_zone),
+        "other_columns": feed.found,
+        "timezone": str(dating.zone),
+        "file_timezone": dating.file_zone and str(dating.file_zone),
         "keywords": list(options.keywords),
         "since": options.since,
         "until": options.until,
+        "without": list(options.without),
         "seed": options.seed,
         "rows": feed.rows,
-        "without": list(options.without),
-        "other_columns": feed.found,
-        "undated": feed.undated,
-        "relative_dates": feed.relative,
-        "unreadable_dates": feed.unreadable,
+        "undated": dating.undated,
+        "relative_dates": dating.relative,
+        "unreadable_dates": dating.unreadable,
         **findings,
     }
 
 
-def _check(feed: Feed, posts: int) -> None:
-    if not feed.rows:
-        raise DataError(f"{feed.table.name} has no rows. Give a file with at least one post.")
-    such = f", such as {feed.unreadable[0]!r}" if feed.unreadable else ""
-    if feed.relative:
-        log.warning(
-            "%s dates are relative, such as '2 hari lalu'. The file does not say on which day "
-            "they were true, so those posts count as undated.",
-            f"{feed.relative:,}",
-        )
-    if feed.undated == feed.rows and not (feed.relative and posts):
-        raise DataError(
-            f"No date in the column {feed.date_column!r} can be read{such}. Check --date-column "
-            "and --date-order, or write the dates like 2025-03-21 14:30."
-        )
-    if not posts:
-        raise feed.nothing_passes()
-    if feed.undated > feed.relative:
-        log.warning("Dates that are blank or cannot be read: %s%s.", f"{feed.undated:,}", such)
+def _findings(model: Model, feed: Feed, labelling: Labelling, spool: Spool) -> Survey:
+    options, judging = feed.options, None if feed.columns.label else model
+    finders = {} if options.about is None else {"about": Finder(judging, options.about)}
+    ledger = Ledger(feed, labelling, spool)
+    scope = Scope(ledger, feed, model.chain)
+    exhibits = Exhibits(ledger, scope.kept, options.seed)
+    watched = finders["about"].names if finders else []
+    if entities := find_entities(ledger.fetch(exhibits.sample)["text"], watched):
+        finders["entity"] = any_finder(judging, {n: entities[n].spellings for n in entities})
+    census, summary = Census(model, ledger, scope, finders), Summary(ledger, scope, exhibits)
+    found = summary.findings()
+    about, named = (summary.things(k, census.groups.get(k, [])) for k in ("about", "entity"))
+    named = [entry | entities[entry["name"]]._asdict() for entry in named if entry["posts"]]
+    found |= {
+        "about": about,
+        "entities": sorted(named, key=lambda entry: -entry["posts"]),
+        "towards": {name: finder.towards for name, finder in finders.items()},
+        "undercount": {"words": census.words.error, "accounts": 0, "hashtags": 0},
+    }
+    add_reasons(found, summary, census, model.chain, options)
+    return found | {"embedded": exhibits.embedded()}

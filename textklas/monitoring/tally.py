@@ -1,61 +1,53 @@
-"""Counting names by label in bounded memory."""
+"""Adding up counts, and doing so for words in bounded memory."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
-from textklas.monitoring.arrays import integers
-from textklas.tables.arrays import numbers
-
-MOST_NAMES = 100_000
-_MERGED_AT = 150_000
+_MOST_WORDS, _MERGED_AT = 100_000, 150_000
 
 
-class Counts(NamedTuple):
-    """`table` is sparse, (names, labels + 1): the posts with each label, then all posts."""
+def one_hot(codes: np.ndarray, width: int) -> Any:
+    """Return a sparse row for each code, with a 1 in that column. The row of -1 is empty."""
+    ends = np.append(0, np.cumsum(codes >= 0))
+    return sparse.csr_array((np.ones(ends[-1], int), codes[codes >= 0], ends), (len(codes), width))
 
-    names: pa.Array
-    table: Any
 
-    def merged(self) -> Self:
-        """Add up the rows of equal names."""
-        encoded = self.names.dictionary_encode()
-        which = integers(encoded.indices)
-        shape = len(encoded.dictionary), len(which)
-        ones = np.ones(len(which), np.int64)
-        adder = sparse.csc_array((ones, which, np.arange(len(which) + 1)), shape)
-        return type(self)(encoded.dictionary, adder.tocsr() @ self.table)
-
-    def totals(self) -> np.ndarray:
-        return self.table[:, [-1]].toarray()[:, 0]
-
-    def take(self, rows: np.ndarray) -> Self:
-        return type(self)(self.names.take(numbers(rows)), self.table[rows])
+def added_up(codes: np.ndarray, rows: Any, size: int) -> Any:
+    """Add each of the sparse `rows` to the row that its code names, unless that is -1."""
+    return one_hot(codes, size).T.tocsr() @ rows
 
 
 class Tally:
-    """Past `most` names the rarest are forgotten, and a count may be up to `error` too low."""
+    """A sparse row of counts for each word.
 
-    def __init__(self, most: int = MOST_NAMES) -> None:
-        self.most, self.error = most, 0
-        self._parts: list[Counts] = []
-        self._added = 0
+    Past `most` words the rarest are forgotten, and a count may be up to `error` too low.
+    """
 
-    def add(self, counts: Counts) -> None:
-        self._parts.append(counts)
-        self._added += len(counts.names)
-        if self._added > _MERGED_AT:
-            merged = self.counts()
-            if len(merged.names) > self.most:
-                totals = merged.totals()
-                cut = int(np.partition(totals, -self.most - 1)[-self.most - 1])
-                self._parts = [merged.take(np.flatnonzero(totals > cut))]
-                self.error += cut
+    def __init__(self, most: int = _MOST_WORDS) -> None:
+        self._most, self.error = most, 0
+        self._parts: list[tuple[pa.Array, Any]] = []
 
-    def counts(self) -> Counts:
-        names, tables = zip(*self._parts, strict=True)
-        merged = Counts(pa.concat_arrays(names), sparse.vstack(tables, "csr")).merged()
-        self._parts, self._added = [merged], 0
-        return merged
+    def add(self, words: pa.Array, counts: Any) -> None:
+        self._parts.append((words, counts))
+        if sum(len(words) for words, _ in self._parts) > self._most + _MERGED_AT:
+            words, counts = self._merged()
+            highest = np.append(counts.max(1).toarray(), np.zeros(self._most + 1, int))
+            cut = int(np.partition(highest, -self._most - 1)[-self._most - 1])
+            kept = np.flatnonzero(highest > cut)
+            self._parts, self.error = [(words.take(kept), counts[kept])], self.error + cut
+
+    def counts(self) -> tuple[pa.Array, Any]:
+        """Words are sorted, so that a tie does not depend on which thread met a word first."""
+        words, counts = self._merged()
+        order = pc.sort_indices(words).to_numpy()
+        return words.take(order), counts[order]
+
+    def _merged(self) -> tuple[pa.Array, Any]:
+        words, counts = zip(*self._parts, strict=True)
+        coded = pa.concat_arrays(words).dictionary_encode()
+        rows = sparse.vstack(counts, "csr")
+        return coded.dictionary, added_up(coded.indices.to_numpy(), rows, len(coded.dictionary))

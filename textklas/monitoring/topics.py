@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 from scipy import sparse
 
 from textklas.reports.colours import largest
@@ -18,24 +18,18 @@ _TOO_COMMON = 0.3  # The word that was searched for is in most posts, and parts 
 _ALIKE = 0.7
 
 
-class Topic(NamedTuple):
-    """`rows` are the posts whose strongest topic this is, and `sampled` those in the sample."""
-
-    words: list[str]
-    rows: np.ndarray
-    sampled: np.ndarray
-
-
 class Themes:
-    """Posts as TF-IDF rows of length one. The first `sample` of them are a random sample.
+    """The posts at `places` as TF-IDF rows of length one. The first `sample` are a random sample.
 
     Posts that repeat one another share one of `keys`.
     """
 
-    def __init__(self, chain: Chain, posts: pa.Array, keys: np.ndarray, sample: int) -> None:
-        corpus = ScannedTexts(chain, posts)
+    def __init__(
+        self, chain: Chain, texts: Any, places: np.ndarray, keys: np.ndarray, sample: int
+    ) -> None:
+        corpus = ScannedTexts(chain, texts)
         self.forms = surface_forms(corpus)
-        self._keys, self._sample = keys, sample
+        self._places, self._keys, self._sample = places, keys, sample
         stems, has = count_stems(corpus.lexicon, corpus.found)
         self._stems, self._has = stems, has
         # Repeats count once, or a campaign of copies would fill every topic.
@@ -52,21 +46,21 @@ class Themes:
         """Yield each of some readable words with the posts that have it, in any of its forms."""
         for at, stem in enumerate(self._stems.to_pylist()):
             if (word := readable(stem, self.forms)) in words:
-                yield word, self._has.indices[slice(*self._has.indptr[at : at + 2])]
+                yield word, self._places[self._has[:, [at]].indices]
 
-    def typical(self, rows: np.ndarray, count: int) -> list[int]:
-        """Return the posts closest to the mean of `rows`, no two of them much alike."""
+    def typical(self, places: np.ndarray, count: int) -> np.ndarray:
+        """Return those of some posts that are closest to their mean, no two of them much alike."""
+        rows = pd.Index(self._places).get_indexer(places)
         matrix, chosen = self._matrix[rows], list[int]()
         closeness = matrix @ matrix.sum(0)
         while len(chosen) < count and (closeness >= 0).any():
-            best = closeness.argmax()
-            chosen.append(int(rows[best]))
+            chosen.append(best := int(closeness.argmax()))
             alike = matrix @ matrix[[best]].toarray()[0] > _ALIKE
             closeness[alike | (self._keys[rows] == self._keys[rows[best]])] = -1
-        return chosen
+        return places[chosen]
 
-    def topics(self, count: int, seed: int) -> list[Topic]:
-        """Return up to `count` topics, the largest first."""
+    def topics(self, count: int, seed: int) -> list[tuple[list[str], np.ndarray, np.ndarray]]:
+        """Return each topic's words, its posts, and those in the sample. The largest is first."""
         count = min(count, len(self._distinct) // _POSTS_A_TOPIC, len(self._words))
         if not count:
             return []
@@ -79,12 +73,9 @@ class Themes:
         terms /= np.maximum(np.linalg.norm(terms, axis=1, keepdims=True), 1e-12)
         strengths = self._matrix @ terms.T
         strongest = np.where(strengths.max(1) > 0.03, strengths.argmax(1), -1)
-        topics = [
-            Topic(
-                [self._words[at] for at in largest(weights, _TOPIC_WORDS) if weights[at]],
-                np.flatnonzero(strongest == number),
-                np.flatnonzero(strongest[: self._sample] == number),
-            )
-            for number, weights in enumerate(terms)
-        ]
-        return sorted((t for t in topics if len(t.sampled)), key=lambda t: -len(t.sampled))
+        topics = []
+        for number, weights in enumerate(terms):
+            words = [self._words[at] for at in largest(weights, _TOPIC_WORDS) if weights[at]]
+            if len(sampled := np.flatnonzero(strongest[: self._sample] == number)):
+                topics.append((words, self._places[strongest == number], self._places[sampled]))
+        return sorted(topics, key=lambda topic: -len(topic[2]))

@@ -1,6 +1,6 @@
 """What examiners ask to see in full. These tables go into the workbook, and not onto the page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,10 @@ def row_texts(examples: Examples, columns: Sequence[str]) -> list[str]:
 def split_table(run: TrainingRun, labels: list[Label]) -> Table:
     """Rows are counted from 1 among the labelled rows, and on through --valid and --test files."""
     examples = run.bench.examples
-    texts, given = row_texts(examples, run.model.config.columns), _named(examples.targets, labels)
+    texts, given = (
+        row_texts(examples, run.model.config.columns),
+        label_cells(examples.targets, labels),
+    )
     rows = [
         [Phrase(f"column.{part}"), row + 1, texts[row], given[row]]
         for part, numbers in run.rows.items()
@@ -40,8 +43,8 @@ def predictions_table(
     cells = zip(
         (numbers + 1).tolist(),
         row_texts(examples, columns),
-        _named(examples.targets, labels),
-        _named(evaluation.predicted, labels),
+        label_cells(examples.targets, labels),
+        label_cells(evaluation.predicted, labels),
         (examples.targets == evaluation.predicted).all(1).astype(int).tolist(),
         *(map(Share, chances) for chances in evaluation.probabilities.T.tolist()),
         strict=True,
@@ -58,10 +61,8 @@ def fold_tables(
     """Give each fold's scores and confusion matrix. Each result comes with cells for `names`."""
     scores, matrices = [], []
     for named, result in results:
-        folds = zip(
-            result["folds"], result["fold_accuracies"], result["fold_confusions"], strict=True
-        )
-        for fold, (f1, accuracy, matrix) in enumerate(folds, 1):
+        columns = (result[key] for key in ("folds", "fold_accuracies", "fold_confusions"))
+        for fold, (f1, accuracy, matrix) in enumerate(zip(*columns, strict=True), 1):
             scores.append([*named, fold, f1, accuracy])
             matrices += [[*named, fold, labels[at], *row] for at, row in enumerate(matrix or ())]
     return [
@@ -70,5 +71,5 @@ def fold_tables(
     ]
 
 
-def _named(flags: np.ndarray, labels: list[Label]) -> list[Any]:
+def label_cells(flags: Iterable[np.ndarray], labels: list[Label]) -> list[Any]:
     return [one_cell([labels[at] for at in np.flatnonzero(row)]) for row in flags]

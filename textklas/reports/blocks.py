@@ -1,9 +1,9 @@
 """What a page is made of. Blocks hold numbers and wording keys, so they are in no language."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from textklas.reports.values import Label, Phrase
 from textklas.reports.wordings import Wording
@@ -28,6 +28,14 @@ class Table:
     folded: bool = False
     grouped: bool = False
 
+    @classmethod
+    def of(cls, key: str, rows: Sequence[Mapping[str, Any]], **options: Any) -> Self:
+        """Make a table of rows that name their columns."""
+        return cls(key, list(rows[0]) if rows else [], [[*row.values()] for row in rows], **options)
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
+
     def groups(self) -> dict[Any, list[Sequence[Any]]]:
         groups: dict[Any, list[Sequence[Any]]] = {}
         for first, *rest in self.rows:
@@ -37,24 +45,28 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """`subject` tells charts with one `key` apart. `height` is in inches."""
+    """`subject` tells charts with one `key` apart. `height` is in inches.
+
+    A `partial` chart has room for only the largest classes, and its caption says so.
+    """
 
     key: str
     draw: "Callable[[Axes, Wording], None]"
     subject: str = ""
     height: float = 3.1
     wide: bool = False
+    partial: bool = False
 
     def caption(self, say: Wording) -> str:
-        return say(f"chart.{self.key}", subject=self.subject)
+        caption = say(f"chart.{self.key}", subject=self.subject)
+        return say("chart.largest", caption=caption) if self.partial else caption
 
 
-@dataclass(frozen=True)
 class Section:
-    """Blocks under a heading. A list of charts is shown side by side."""
+    """Phrases, tables and lists of charts under a heading. Any block that is false is left out."""
 
-    key: str
-    blocks: Sequence[Phrase | Table | list[Chart]]
+    def __init__(self, key: str, *blocks: Any) -> None:
+        self.key, self.blocks = key, list(filter(None, blocks))
 
 
 @dataclass(frozen=True)
@@ -67,19 +79,17 @@ class Page:
     key: str
     subtitle: Phrase
     sections: Sequence[Section]
-    headlines: Mapping[str | Label, Any] = field(default_factory=dict)
+    headlines: Mapping[Any, Any] = field(default_factory=dict)
     appendix: Sequence[Table] = ()
     template: str = "page.html"
     extras: Mapping[str, Any] = field(default_factory=dict)
 
     def tables(self) -> list[Table]:
-        return [block for block in self._blocks() if isinstance(block, Table) and block.rows]
+        return [each for part in self.sections for each in part.blocks if type(each) is Table]
 
     def charts(self) -> list[Chart]:
-        return [chart for block in self._blocks() if isinstance(block, list) for chart in block]
-
-    def _blocks(self) -> Iterable[Any]:
-        return (block for section in self.sections for block in section.blocks)
+        rows = (each for part in self.sections for each in part.blocks if type(each) is list)
+        return [chart for row in rows for chart in row]
 
 
 def facts(key: str, values: Mapping[str, Any]) -> Table:

@@ -1,6 +1,7 @@
 """The kinds of chart in reports on models. Each draws on the axes that it is given."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -11,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from textklas.metrics import auc
 from textklas.reports.blocks import Chart
-from textklas.reports.colours import ACCENT, INK, SECOND
+from textklas.reports.colours import ACCENT, INK, SECOND, largest_in_order
 from textklas.reports.drawing import FONT, has_glyphs, legend, lettering, scale
 from textklas.reports.values import Label
 from textklas.reports.wordings import Wording
@@ -20,35 +21,31 @@ MOST_BARS = 25
 _MOST_WRITTEN_CELLS = 12
 
 
-def bar_chart(
-    key: str,
-    labels: Sequence[Label],
-    values: Sequence[Any],
-    title: str,
-    ranges: Sequence[Sequence[float]] = (),
-    subject: str = "",
-) -> Chart:
-    """A bar a label. Scores have `ranges`, a low and a high end each; counts have none."""
+def bar_chart(key: str, title: str, bars: Sequence[Sequence[Any]], subject: str = "") -> Chart:
+    """Each bar is a label and a count, or a label and a score with its low and high end."""
+    labels, values, *ranges = zip(*bars, strict=True)
 
     def draw(axes: Axes, say: Wording) -> None:
-        places = range(len(labels))
+        places, ends = range(len(bars)), [max(bar[1:]) for bar in bars]
         axes.barh(places, values, 0.62, color=[label.colour for label in labels])
-        ends = values
-        if len(ranges):
-            starts, ends = zip(*ranges, strict=True)
-            axes.hlines(places, starts, ends, color=INK)
+        if ranges:
+            axes.hlines(places, ranges[0], ranges[1], color=INK)
             axes.set_xticks(np.linspace(0, 1, 6))
         else:
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
         for place, value, end in zip(places, values, ends, strict=True):
-            axes.text(max(end, value), place, f" {say.text(value)}", va="center", fontsize=9)
+            axes.text(end, place, f" {say.text(value)}", va="center", fontsize=9)
         axes.set_yticks(places, [lettering(label.name, 32) for label in labels])
-        axes.set(xlim=(0, 1.2 * max(*ends, 1)), ylim=(len(labels) - 0.4, -0.6))
-        scale(axes, "x", say, say.heading(title), ".1f" if len(ranges) else ",.0f")
+        axes.set(xlim=(0, 1.2 * max(*ends, 1)), ylim=(len(bars) - 0.4, -0.6))
+        scale(axes, "x", say, say.heading(title), ".1f" if ranges else ",.0f")
 
-    return Chart(
-        key, draw, subject, height=max(3.1 if len(ranges) else 2.2, 0.9 + 0.28 * len(labels))
-    )
+    return Chart(key, draw, subject, height=max(3.1 if ranges else 2.2, 0.9 + 0.28 * len(bars)))
+
+
+def class_chart(key: str, title: str, bars: Sequence[Sequence[Any]], sizes: Sequence[int]) -> Chart:
+    """A bar chart of the classes that are largest by their `sizes`."""
+    shown = [bars[at] for at in largest_in_order(sizes, MOST_BARS)]
+    return replace(bar_chart(key, title, shown), partial=len(shown) < len(bars))
 
 
 def confusion_chart(labels: Sequence[Label], counts: np.ndarray) -> Chart:
@@ -73,15 +70,10 @@ def confusion_chart(labels: Sequence[Label], counts: np.ndarray) -> Chart:
     return Chart("confusion", draw, height=3.1 if len(labels) < 5 else 4.2)
 
 
-def learning_chart(rows: Sequence[int], scores: Mapping[str, Sequence[float]]) -> Chart:
+def learning_chart(rows: Sequence[int], seen: Sequence[float], held_out: Sequence[float]) -> Chart:
     def draw(axes: Axes, say: Wording) -> None:
-        lines = [
-            axes.plot(rows, values, style, color=colour)[0]
-            for values, style, colour in zip(
-                scores.values(), ("s--", "o-"), (SECOND, ACCENT), strict=True
-            )
-        ]
-        legend(axes, lines, list(map(say.heading, scores)))
+        lines = axes.plot(rows, seen, "s--", color=SECOND) + axes.plot(rows, held_out, "o-")
+        legend(axes, lines, [say.heading("seen"), say.heading("held_out")])
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         scale(axes, "x", say, say.heading("fitted_rows"), ",.0f")
         scale(axes, "y", say, say.heading("macro_f1"), ".3f")
@@ -89,42 +81,35 @@ def learning_chart(rows: Sequence[int], scores: Mapping[str, Sequence[float]]) -
     return Chart("learning", draw)
 
 
-def tuning_chart(setting: str, trials: Sequence[Mapping[str, Any]], measure: str) -> Chart:
-    """Values are spaced evenly, since they are mostly tried in multiples."""
-
-    def draw(axes: Axes, say: Wording) -> None:
-        scores, places = [trial[measure] for trial in trials], range(len(trials))
-        axes.plot(places, scores, "o-", color=ACCENT)
-        chosen = [trial["chosen"] for trial in trials].index(True)
-        ring = axes.plot(chosen, scores[chosen], "o", ms=13, mfc="none", mew=2, color=SECOND)
-        legend(axes, ring, [say.heading("chosen")])
-        axes.set_xticks(places, [say.number(trial["value"], "g") for trial in trials])
-        axes.set_xlabel(setting, fontsize=9.5)
-        axes.margins(0.08, 0.15)
-        scale(axes, "y", say, say.heading(measure), ".3f")
-
-    return Chart("error" if measure == "error" else "tuning", draw, setting)
-
-
-def grid_chart(
-    setting: str, values: Sequence[str], lines: Mapping[str, Mapping[str, float]], split: str
+def setting_chart(
+    setting: str,
+    values: Sequence[Any],
+    lines: Mapping[str, Sequence[float]],
+    measure: str = "macro_f1",
+    chosen: int | None = None,
 ) -> Chart:
-    """A line for each combination of the other settings, with a macro-F1 for some of `values`."""
+    """Each line has a score for each of `values`, and one alone may have its `chosen` ringed.
+
+    Values are spaced evenly, since they are mostly tried in multiples.
+    """
 
     def draw(axes: Axes, say: Wording) -> None:
         drawn = []
         for scores, marker in zip(lines.values(), cycle("os^Dv"), strict=False):
-            drawn += axes.plot([scores.get(value, np.nan) for value in values], marker=marker)
-        if len(lines) > 1:
-            names = [lettering(name, 50) for name in lines]
-            axes.figure.legend(drawn, names, loc="outside upper center", frameon=False, fontsize=9)
-        turn: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(values)) > 36 else {}
-        axes.set_xticks(range(len(values)), list(map(lettering, values)), **turn)
+            drawn += axes.plot(scores, marker=marker)
+        if chosen is not None:
+            ring = axes.plot(chosen, scores[chosen], "o", ms=13, mfc="none", mew=2, color=SECOND)
+            legend(axes, ring, [say.heading("chosen")])
+        elif len(lines) > 1:
+            legend(axes, drawn, list(lines), 50)
+        ticks = [lettering(say.text(value)) for value in values]
+        turn: dict[str, Any] = {"rotation": 30, "ha": "right"} if len("".join(ticks)) > 36 else {}
+        axes.set_xticks(range(len(ticks)), ticks, **turn)
         axes.set_xlabel(setting, fontsize=9.5)
         axes.margins(0.08, 0.15)
-        scale(axes, "y", say, say.heading("macro_f1"), ".3f")
+        scale(axes, "y", say, say.heading(measure), ".3f")
 
-    return Chart("tuning", draw, f"{setting} ({split})", 2.9 + 0.2 * len(lines))
+    return Chart("error" if measure == "error" else "tuning", draw, setting, 2.9 + 0.2 * len(lines))
 
 
 def roc_chart(curves: Mapping[Label, tuple[np.ndarray, np.ndarray]]) -> Chart:
@@ -139,14 +124,11 @@ def roc_chart(curves: Mapping[Label, tuple[np.ndarray, np.ndarray]]) -> Chart:
     return Chart("roc", draw, height=3.8)
 
 
-def calibration_chart(bins: Sequence[Mapping[str, float]]) -> Chart:
+def calibration_chart(confidence: Sequence[float], accuracy: Sequence[float], rows: Any) -> Chart:
     def draw(axes: Axes, say: Wording) -> None:
-        confidence, accuracy, rows = (
-            np.array([each[key] for each in bins]) for key in ("confidence", "accuracy", "rows")
-        )
         ideal = axes.plot([0, 1], [0, 1], ":", color=INK, linewidth=1)
         model = axes.plot(confidence, accuracy, color=ACCENT)
-        axes.scatter(confidence, accuracy, 12 + 140 * rows / rows.max(), color=ACCENT)
+        axes.scatter(confidence, accuracy, 12 + 140 * np.array(rows) / max(rows), color=ACCENT)
         legend(axes, [*model, *ideal], [say.heading("model"), say.heading("ideal")])
         scale(axes, "x", say, say.heading("confidence"), ".0%")
         scale(axes, "y", say, say.heading("accuracy"), ".0%")

@@ -14,15 +14,15 @@ _NATURAL = {
     "#8d99a6": ("netral", "neutral", "net", "neu"),
     "#009e73": ("positif", "positive", "pos"),
 }
-_PALETTE = (ACCENT, SECOND, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
-DISTINCT = len(_PALETTE)
+PALETTE = (ACCENT, SECOND, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
+DISTINCT = len(PALETTE)
 
 
 def coloured(classes: Sequence[Any], sizes: Any) -> list[Label]:
     """Colours repeat after `DISTINCT` classes, so the largest classes choose first."""
     natural = {name: colour for colour, names in _NATURAL.items() for name in names}
     colours = [natural.get(str(name).casefold(), "") for name in classes]
-    free = cycle([colour for colour in _PALETTE if colour not in colours])
+    free = cycle([colour for colour in PALETTE if colour not in colours])
     for at in largest(sizes, len(classes)) if len(classes) > DISTINCT else range(len(classes)):
         colours[at] = colours[at] or next(free)
     return list(map(Label, map(str, classes), colours))
@@ -31,3 +31,7 @@ def coloured(classes: Sequence[Any], sizes: Any) -> list[Label]:
 def largest(sizes: Any, count: int) -> np.ndarray:
     """Return the positions of the `count` largest values, largest first."""
     return np.argsort(-np.asarray(sizes), kind="stable")[:count]
+
+
+def largest_in_order(sizes: Any, count: int) -> list[int]:
+    return sorted(largest(sizes, count).tolist())

@@ -9,18 +9,16 @@ from msgspec.structs import asdict
 
 from textklas.classifiers.settings import idle_settings
 from textklas.data.dataset import Dataset
+from textklas.data.examples import Examples
 from textklas.model.model import Model
 from textklas.reports.blocks import Section, Table, clipped, facts, file_names
-from textklas.reports.charts import MOST_BARS, bar_chart
-from textklas.reports.colours import largest
+from textklas.reports.charts import MOST_BARS, class_chart
+from textklas.reports.colours import coloured
 from textklas.reports.values import Label, Phrase, Share
 
 
 def data_section(
-    dataset: Dataset,
-    labels: list[Label],
-    parts: Mapping[str, np.ndarray],
-    details: Mapping[str, Any],
+    dataset: Dataset, labels: list[Label], parts: Mapping[str, np.ndarray], **details: Any
 ) -> Section:
     """`parts` holds the label flags of the rows of each part of the split."""
     flags = np.vstack(list(parts.values()))
@@ -30,7 +28,6 @@ def data_section(
         [label, sizes[at], Share(sizes[at] / len(flags)), *(part[at] for part in split.values())]
         for at, label in enumerate(labels)
     ]
-    shown = charted(sizes)
     read = {
         "source": file_names(dataset.name),
         "text_columns": " + ".join(dataset.text_columns) or None,
@@ -39,34 +36,24 @@ def data_section(
         "no_text": dataset.skipped_no_text,
         "no_label": dataset.skipped_no_label,
     }
+    task = dataset.examples.task
+    note = None if task.exclusive or task.columns else Phrase("note.multilabel")
     return Section(
         "data",
-        [
-            facts("data", read | dict(details)),
-            [
-                bar_chart(
-                    "balance" if len(shown) == len(labels) else "balance_largest",
-                    [labels[at] for at in shown],
-                    [sizes[at] for at in shown],
-                    "rows",
-                )
-            ],
-            Table(
-                "balance",
-                ["label", "rows", "share", *split],
-                rows,
-                None
-                if dataset.examples.task.exclusive or dataset.examples.task.columns
-                else Phrase("note.multilabel"),
-                folded=len(rows) > MOST_BARS,
-            ),
-        ],
+        facts("data", read | details),
+        [class_chart("balance", "rows", [row[:2] for row in rows], sizes)],
+        Table("balance", ["label", "rows", "share", *split], rows, note, len(rows) > MOST_BARS),
     )
 
 
-def charted(sizes: list[int]) -> list[int]:
-    """Return the classes that a bar chart has room for, in their own order."""
-    return sorted(largest(sizes, MOST_BARS).tolist())
+def split_details(info: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what training did with its rows."""
+    dropped = {"repeated": info["repeated_rows"], "overlapping": info["overlapping_rows"]}
+    return dropped | info["split"] | {"fitted_rows": info["fitted_rows"], "seed": str(info["seed"])}
+
+
+def labels_of(examples: Examples) -> list[Label]:
+    return coloured(examples.classes, examples.targets.sum(0))
 
 
 def used_settings(model: Model) -> dict[str, Any]:
@@ -83,16 +70,10 @@ def label_remarks(dataset: Dataset, giveaways: Sequence[str] = ()) -> list[Phras
     return remarks + [Phrase("text.giveaway", column=name) for name in giveaways]
 
 
-def setup_section(settings: Mapping[str, Any], versions: Mapping[str, str]) -> Section:
+def setup_section(
+    settings: Mapping[str, Any], versions: Mapping[str, str], remark: Phrase | None = None
+) -> Section:
     """Values are written as in a config file, so that they can be copied into one."""
-    written = [
-        [key, clipped(json.dumps(value, ensure_ascii=False), 2_000)]
-        for key, value in settings.items()
-    ]
-    return Section(
-        "setup",
-        [
-            Table("config", ["setting", "value"], written),
-            Table("versions", ["library", "version"], list(versions.items())),
-        ],
-    )
+    rows = [[k, clipped(json.dumps(v, ensure_ascii=False), 2_000)] for k, v in settings.items()]
+    libraries = Table("versions", ["library", "version"], list(versions.items()))
+    return Section("setup", remark, Table("config", ["setting", "value"], rows), libraries)

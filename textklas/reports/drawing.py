@@ -1,7 +1,6 @@
 """From a chart to an image, and what keeps users' text plain text in matplotlib."""
 
 import io
-import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -15,7 +14,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter
 
 from textklas.reports.blocks import Chart, clipped
-from textklas.reports.colours import FAINT, INK
+from textklas.reports.colours import FAINT, INK, PALETTE
 from textklas.reports.wordings import Wording
 
 FONT = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
@@ -29,14 +28,16 @@ def figure_of(chart: Chart, say: Wording, narrow: bool = False) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(FAINT)
     axes.tick_params(color=FAINT, labelcolor=INK, labelsize=9, grid_color="#eceff2")
+    axes.set_prop_cycle(color=PALETTE)
     chart.draw(axes, say)
     return figure
 
 
 def render(chart: Chart, say: Wording, kind: str = "svg", narrow: bool = False) -> bytes:
     figure, image = figure_of(chart, say, narrow), io.BytesIO()
-    figure.savefig(image, format=kind, dpi=200, metadata={"Date": None})
-    return _renumbered(image.getvalue()) if kind == "svg" else image.getvalue()
+    with matplotlib.rc_context({"svg.hashsalt": "textklas"}):  # Or its ids would be random.
+        figure.savefig(image, format=kind, dpi=200, metadata={"Date": None})
+    return image.getvalue()
 
 
 def has_glyphs(text: str) -> bool:
@@ -57,10 +58,10 @@ def scale(axes: Axes, which: str, say: Wording, title: str, form: str) -> None:
     axis.grid(True)
 
 
-def legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
+def legend(axes: Axes, handles: Sequence[Any], names: Sequence[str], length: int = 24) -> None:
     """Names are passed outright, since matplotlib hides a label that begins with `_`."""
     figure: Any = axes.figure
-    shown = [lettering(name) for name in names]
+    shown = [lettering(name, length) for name in names]
     fitting = int(figure.get_figwidth() / (0.55 + 0.075 * max(map(len, shown), default=1)))
     figure.legend(
         handles, shown, loc="outside upper center", ncols=fitting, frameon=False, fontsize=9
@@ -76,10 +77,3 @@ def _named(character: str) -> str:
     if unicodedata.category(character) == "So":
         return f"[{unicodedata.name(character).lower()}]"
     return f"[{ord(character):X}]" if character.isalnum() else ""
-
-
-def _renumbered(svg: bytes) -> bytes:
-    """Replace matplotlib's random ids, so that the same data gives the same file."""
-    ids: dict[bytes, int] = {}
-    random_id = rb'(?:(?<=id=")|(?<=["(]#))(?:[hmp]|image)[0-9a-f]{10}\b'
-    return re.sub(random_id, lambda found: b"n%d" % ids.setdefault(found[0], len(ids)), svg)

@@ -1,15 +1,16 @@
 """The report on an entity model, for `train` and `evaluate`."""
 
 from collections import Counter
+from typing import Any
 
 from textklas.model.entities import EntityModel
 from textklas.reports.blocks import Page, Section, Table, clipped, facts, file_names
-from textklas.reports.charts import bar_chart
+from textklas.reports.charts import class_chart
 from textklas.reports.colours import coloured
-from textklas.reports.data import charted, setup_section
+from textklas.reports.data import setup_section, split_details
 from textklas.reports.options import ReportOptions
 from textklas.reports.publishing import publish
-from textklas.reports.values import Label, Phrase
+from textklas.reports.values import Phrase
 from textklas.tasks.spans import MEANS, RATES, Span
 from textklas.training.entities import ENTITY_SETTINGS, SpanEvaluation
 
@@ -21,40 +22,38 @@ def write_entity_report(
 ) -> None:
     """`page` is "training" or "evaluation"."""
     info = model.info
-    details = {"source": file_names(data)}
-    remarks = [Phrase("text.scored_given")]
+    details, remarks = {"fitted_rows": info.get("fitted_rows")}, [Phrase("text.scored_given")]
     if page == "training":
-        details |= {"repeated": info["repeated_rows"], "overlapping": info["overlapping_rows"]}
-        details |= {**info["split"], "seed": str(info["seed"])}
+        details = split_details(info)
         remarks = [Phrase("text.spans_kept_apart" if result else "text.scored_nothing")]
     remarks += [Phrase("text.knowledge")] * model.config.knowledge
     settings = {key: getattr(model.config, key) for key in ENTITY_SETTINGS}
     sections = [
-        Section("data", [facts("data", details | {"fitted_rows": info.get("fitted_rows")})]),
-        *(_scored(result, remarks) if result else [Section("scores", remarks)]),
+        Section("data", facts("data", {"source": file_names(data), **details})),
+        Section("scores", *remarks, *_scores(result.scores) if result else ()),
+        Section("mistakes", result and _mistakes(result)),
         setup_section(settings, info.get("versions", {})),
     ]
-    top: dict[str | Label, float] = {}
+    top = {}
     if result:
-        top |= {rate: result.scores[f"micro_{rate}"] for rate in RATES}
+        top = {rate: result.scores[f"micro_{rate}"] for rate in RATES}
         top["scored_rows"] = result.scores["rows"]
     subtitle = Phrase("page.spans", data=file_names(data), types=len(model.classes_))
     publish(Page(page, subtitle, sections, top), options)
 
 
-def _scored(result: SpanEvaluation, remarks: list[Phrase]) -> list[Section]:
-    scores, types = result.scores, list(result.scores["types"].values())
+def _scores(scores: dict[str, Any]) -> list[Any]:
+    types = scores["types"].values()
     sizes = [each["support"] for each in types]
-    labels, shown = coloured(list(scores["types"]), sizes), charted(sizes)
-    rows = [[label, *each.values()] for label, each in zip(labels, types, strict=True)]
+    named = list(zip(coloured(list(scores["types"]), sizes), types, strict=True))
+    rows = [[label, *each.values()] for label, each in named]
     rows += [[Phrase(f"text.{m}"), *(scores[f"{m}_{r}"] for r in RATES), None] for m in MEANS]
+    bars = [(label, *[each["f1"]] * 3) for label, each in named]
     table = Table("types", ["type", *RATES, "spans"], rows, Phrase("note.spans"))
-    f1 = [types[at]["f1"] for at in shown]
-    chart = bar_chart("span_f1", [labels[at] for at in shown], f1, "f1", [(v, v) for v in f1])
-    return [Section("scores", [*remarks, table, [chart] if types else []]), _mistakes(result)]
+    return [table, [class_chart("span_f1", "f1", bars, sizes)] if bars else None]
 
 
-def _mistakes(result: SpanEvaluation) -> Section:
+def _mistakes(result: SpanEvaluation) -> Table:
     """Set each wrong or missed span beside those of the other side that it overlaps."""
     pairs, examples = Counter[tuple[str, str]](), dict[tuple[str, str], str]()
     for text, truth, found in zip(*result.marked, result.predicted, strict=True):
@@ -66,8 +65,7 @@ def _mistakes(result: SpanEvaluation) -> Section:
             start = max((true or predicted)[0].start - 100, 0)
             examples.setdefault(pair, clipped("…" * (start > 0) + text[start:]))
     rows = [[*pair, times, examples[pair]] for pair, times in pairs.most_common(_MOST_MISTAKES)]
-    table = Table("span_mistakes", ["true", "predicted", "spans", "text"], rows)
-    return Section("mistakes", [table] if rows else [])
+    return Table("span_mistakes", ["true", "predicted", "spans", "text"], rows)
 
 
 def _touching(span: Span, others: set[Span]) -> list[Span]:

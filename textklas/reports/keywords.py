@@ -1,5 +1,6 @@
 """What a model made of each class of keywords, as plain data. None of it is a score."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,45 +19,27 @@ _FEWEST_TO_JUDGE, _LEAST_KEPT = 5, 0.6
 def review_keywords(model: Model, texts: list[str]) -> list[dict[str, Any]]:
     """Return each class's size, learned words, typical texts, and how its keywords fared."""
     keywords, classes = dict(model.info["keywords"]), model.classes_.tolist()
-    tags, scanned, matcher = (
-        model.tags(texts),
-        ScannedTexts(model.chain, texts),
-        Matcher(model.chain, keywords),
-    )
-    found, flags = (
-        matcher.find(scanned.lexicon.words, scanned.found),
-        tags.codes[:, None] == np.arange(len(classes)),
-    )
-    matched = np.zeros_like(flags)
-    matched[found.texts, found.groups] = True
-    step = len(texts) // _MOST_TEXTS + 1
+    tags, scanned = model.tags(texts), ScannedTexts(model.chain, texts)
+    found = Matcher(model.chain, keywords).find(scanned.lexicon.words, scanned.found)
+    flags, step = tags.codes[:, None] == np.arange(len(classes)), len(texts) // _MOST_TEXTS + 1
     telling = words_of_labels(model.chain, texts[::step], flags[::step], 2 * _WORDS)
-    phrases, review = iter(range(len(matcher.phrases))), []
+    phrases, review = count(), []
     for at, name in enumerate(classes):
-        own = keywords.get(name, [])
-        reached = [
-            flags[np.unique(found.texts[found.phrases == next(phrases)])].sum(0) for _ in own
-        ]
-        surest = largest(
-            np.where(flags[:, at], tags.confidence, 0), min(10 * _TYPICAL, flags[:, at].sum())
-        )
+        own, rows, fared = keywords.get(name, []), np.flatnonzero(flags[:, at]), []
+        for word in own:
+            sizes = flags[np.unique(found.texts[found.phrases == next(phrases)])].sum(0)
+            rival = _rival(word, at, sizes, classes, keywords)
+            fared.append({"word": word, "texts": int(sizes.sum()), "also": rival})
+        learned = [each.word for each in telling[at] if each.word not in map(str.lower, own)]
+        surest = rows[largest(tags.confidence[rows], 10 * _TYPICAL)]
         review.append(
             {
                 "name": name,
-                "texts": int(flags[:, at].sum()),
-                "without_keywords": int((flags[:, at] & ~matched[:, at]).sum()),
-                "words": [w.word for w in telling[at] if w.word not in map(str.lower, own)][
-                    :_WORDS
-                ],
+                "texts": len(rows),
+                "without_keywords": len(np.setdiff1d(rows, found.texts[found.groups == at])),
+                "words": learned[:_WORDS],
                 "typical": list(dict.fromkeys(clipped(texts[row]) for row in surest))[:_TYPICAL],
-                "keywords": [
-                    {
-                        "word": word,
-                        "texts": int(sizes.sum()),
-                        "also": _rival(word, at, sizes, classes, keywords),
-                    }
-                    for word, sizes in zip(own, reached, strict=True)
-                ],
+                "keywords": fared,
             }
         )
     return review

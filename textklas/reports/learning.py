@@ -8,8 +8,8 @@ import numpy as np
 from textklas.errors import DataError
 from textklas.metrics import macro_f1
 from textklas.progress import progress
-from textklas.reports.blocks import Section, Table
-from textklas.reports.charts import learning_chart, tuning_chart
+from textklas.reports.blocks import Chart, Section, Table
+from textklas.reports.charts import learning_chart, setting_chart
 from textklas.reports.values import Phrase, Plain
 from textklas.training.run import TrainingRun
 from textklas.training.workbench import Fitted
@@ -17,7 +17,7 @@ from textklas.training.workbench import Fitted
 _SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 _HELD_OUT, _MOST_SCORED = 0.2, 2_000
 # Rules of thumb, in macro-F1, which the page states.
-_WIDE_GAP, _LOW_SCORE, _CLEAR_GAIN = 0.1, 0.75, 0.01
+_WIDE_GAP, _LOW_SCORE, _CLEAR_GAIN = Plain(0.1), Plain(0.75), Plain(0.01)
 
 
 class Point(NamedTuple):
@@ -30,48 +30,33 @@ class Point(NamedTuple):
 
 def tuning_section(info: Mapping[str, Any]) -> Section:
     if not (trials := info.get("tuning")):
-        return Section("tuning", [])
+        return Section("tuning")
     curves: dict[str, list[Any]] = {}
     for trial in trials:
-        if type(trial["value"]) in (int, float):
+        if isinstance(_value(trial), Plain):
             curves.setdefault(trial["setting"], []).append(trial)
-    rows = [
-        [t["setting"], _value(t["value"]), t["macro_f1"], "✓" if t["chosen"] else None]
-        for t in trials
-    ]
-    charts = [tuning_chart(key, tried, "macro_f1") for key, tried in curves.items() if tried[2:]]
+    charts = [_curve(tried, "macro_f1") for tried in curves.values() if len(tried) > 2]
     if "error" in curves.get("k", [{}])[0]:
-        charts.append(tuning_chart("k", curves["k"], "error"))
-    on_folds = "folds" in info["chosen_on"]
-    return Section(
-        "tuning",
-        [
-            Phrase("text.tuning", on=Phrase("text.on_folds" if on_folds else "text.on_valid")),
-            charts,
-            Table("tuning", ["setting", "value", "macro_f1", "chosen"], rows),
-        ],
-    )
+        charts.append(_curve(curves["k"], "error"))
+    rows = [[t["setting"], _value(t), t["macro_f1"], "✓" if t["chosen"] else None] for t in trials]
+    table = Table("tuning", ["setting", "value", "macro_f1", "chosen"], rows)
+    return Section("tuning", Phrase("text.tuning", on=chosen_on(info)), charts, table)
+
+
+def chosen_on(info: Mapping[str, Any]) -> Phrase:
+    return Phrase("text.on_folds" if "folds" in info["chosen_on"] else "text.on_valid")
 
 
 def learning_section(run: TrainingRun) -> Section:
     if run.model.contents.classifier.stops_early:
-        return Section("learning", [Phrase("text.learning_too_slow")])
+        return Section("learning", Phrase("text.learning_too_slow"))
     if len(points := learning_curve(run)) < 3:
-        return Section("learning", [Phrase("text.learning_too_few")])
-    rows, seen, held_out = zip(*points, strict=True)
+        return Section("learning", Phrase("text.learning_too_few"))
     on = Phrase("text.on_valid" if len(run.rows["valid"]) else "text.on_fifth")
-    note = Phrase(
-        "note.learning", gap=Plain(_WIDE_GAP), low=Plain(_LOW_SCORE), gain=Plain(_CLEAR_GAIN)
-    )
-    return Section(
-        "learning",
-        [
-            Phrase("text.learning", on=on),
-            *readings(points),
-            [learning_chart(rows, {"seen": seen, "held_out": held_out})],
-            Table("learning", ["fitted_rows", "seen", "held_out"], points, note),
-        ],
-    )
+    note = Phrase("note.learning", gap=_WIDE_GAP, low=_LOW_SCORE, gain=_CLEAR_GAIN)
+    table = Table("learning", ["fitted_rows", "seen", "held_out"], points, note)
+    chart = learning_chart(*zip(*points, strict=True))
+    return Section("learning", Phrase("text.learning", on=on), *readings(points), [chart], table)
 
 
 def learning_curve(run: TrainingRun) -> list[Point]:
@@ -115,5 +100,12 @@ def readings(points: list[Point]) -> list[Phrase]:
     ]
 
 
-def _value(value: Any) -> Plain | str:
-    return Plain(value) if type(value) in (int, float) else str(value).lower()
+def _curve(trials: list[Any], measure: str) -> Chart:
+    scores, chosen = [t[measure] for t in trials], [t["chosen"] for t in trials].index(True)
+    return setting_chart(
+        trials[0]["setting"], [*map(_value, trials)], {"": scores}, measure, chosen
+    )
+
+
+def _value(trial: Mapping[str, Any]) -> Plain | str:
+    return Plain(value) if type(value := trial["value"]) in (int, float) else str(value).lower()

@@ -1,16 +1,14 @@
 """A paragraph for a thesis's methods chapter, written from the settings that really ran."""
 
 import json
-from collections.abc import Iterable
-from functools import reduce
-from typing import Any
 
 from textklas.classifiers import variant_name
 from textklas.classifiers.settings import CLASSIFIER_SETTINGS
 from textklas.config import Config
 from textklas.reports.blocks import Section
 from textklas.reports.data import used_settings
-from textklas.reports.values import Phrase
+from textklas.reports.learning import chosen_on
+from textklas.reports.values import Paragraph, Phrase
 from textklas.training.run import TrainingRun
 
 
@@ -19,7 +17,7 @@ def methods_section(run: TrainingRun) -> Section:
     blocks, scores = model.contents.blocks, info["scores"]
     sentences = [Phrase("method.data", classes=len(model.classes_), **info["split"])]
     if config.classifier != "transformer" and config.reads_words:
-        sentences.append(Phrase("method.steps", steps=_listed(_steps(config))))
+        sentences.append(Phrase("method.steps", steps=_steps(config)))
     if "ngrams" in blocks and blocks["ngrams"].width:
         sentences += _features(config, blocks["ngrams"].width)
     others = [name for name in ("embeddings", "knowledge", "start") if name in info["blocks"]]
@@ -31,23 +29,20 @@ def methods_section(run: TrainingRun) -> Section:
     if config.resampling != "none":
         sentences.append(Phrase("method.resampled", how=Phrase(f"method.{config.resampling}")))
     # Zero means "no limit" or "automatic", and too few rows are not calibrated on.
-    used = {
-        key: value for key, value in used_settings(model).items() if str(value) not in ("0", "0.0")
-    }
+    used = {k: value for k, value in used_settings(model).items() if str(value) not in ("0", "0.0")}
     used["calibrate"] = config.calibrate and bool(info["chosen_on"])
     own = [f"{key} = {json.dumps(used[key])}" for key in CLASSIFIER_SETTINGS if key in used]
     name = Phrase(f"classifier.{variant_name(config)}")
     sentences.append(Phrase("method.classifier", name=name, settings="; ".join(own)))
     if tuned := ", ".join(dict.fromkeys(trial["setting"] for trial in info["tuning"])):
-        on = Phrase("text.on_folds" if "folds" in info["chosen_on"] else "text.on_valid")
-        sentences.append(Phrase("method.tuned", settings=tuned, on=on))
+        sentences.append(Phrase("method.tuned", settings=tuned, on=chosen_on(info)))
     if "test" in scores:
         sentences.append(Phrase("method.tested"))
     if folds := scores.get("cross_validation"):
         sentences.append(Phrase("method.folds", folds=len(folds["folds"])))
     version = info["versions"]["textklas"]
     sentences.append(Phrase("method.software", version=version, seed=str(info["seed"])))
-    return Section("methods", [_listed(sentences, "method.then")])
+    return Section("methods", Paragraph(*sentences))
 
 
 def _steps(config: Config) -> list[Phrase]:
@@ -76,11 +71,7 @@ def _features(config: Config, count: int) -> list[Phrase]:
         kinds.append(Phrase("method.char_ngrams", shortest=shortest, longest=longest))
     kinds += [Phrase("method.concepts")] * config.concepts
     weighting = Phrase(f"method.{config.features}")
-    sentences = [Phrase("method.features", count=count, kinds=_listed(kinds), weighting=weighting)]
+    sentences = [Phrase("method.features", count=count, kinds=kinds, weighting=weighting)]
     if config.selection != "none":
         sentences.append(Phrase("method.selected", how=Phrase(f"method.{config.selection}")))
     return sentences
-
-
-def _listed(parts: Iterable[Any], joint: str = "method.comma") -> Phrase:
-    return reduce(lambda first, second: Phrase(joint, first=first, second=second), parts)

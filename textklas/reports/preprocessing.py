@@ -32,7 +32,7 @@ class _Weights(NamedTuple):
 
 def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]:
     if "ngrams" not in model.contents.blocks:
-        return [Section("preprocessing", [Phrase("text.no_preprocessing")])]
+        return [Section("preprocessing", Phrase("text.no_preprocessing"))]
     if not model.config.reads_words and model.config.columns:
         return []
     tokeniser, idle = Tokeniser(model.chain), idle_steps(model.config)
@@ -46,7 +46,7 @@ def example_sections(model: Model, texts: list[str], seed: int) -> list[Section]
         if step not in idle
     ]
     table = Table("steps", ["sample", "step", "result"], rows, Phrase("note.steps"), grouped=True)
-    return [Section("preprocessing", [table]), _weights(model, samples[:2], names[:2])]
+    return [Section("preprocessing", table), _weights(model, samples[:2], names[:2])]
 
 
 def _samples(tokeniser: Tokeniser, texts: list[str], seed: int) -> list[str]:
@@ -112,31 +112,19 @@ def _is_damped(config: Config) -> bool:
 def _weights(model: Model, samples: list[str], names: list[Phrase]) -> Section:
     config, block = model.config, model.contents.blocks["ngrams"]
     if not (isinstance(block, Ngrams) and config.word_ngrams):
-        return Section("weights", [Phrase("text.no_words")])
-    vocabulary, is_tfidf, damped = block.vocabulary, config.features == "tfidf", _is_damped(config)
+        return Section("weights", Phrase("text.no_words"))
     rows = [
         [name, term, *weights]
         for name, own in zip(names, _term_weights(model, block, samples), strict=True)
         for term, weights in list(own.items())[:_MOST_TERMS]
     ]
-    formula = Phrase(
-        "text.formula",
-        texts=vocabulary.texts,
-        idf=Phrase(f"formula.{config.idf}"),
-        tf=Phrase("formula.sublinear" if damped else "formula.linear"),
-    )
+    idf, tf = Phrase(f"formula.{config.idf}"), "sublinear" if _is_damped(config) else "linear"
+    columns = ["sample", "term", "tf", "df", "idf", "tfidf", "input"]
+    note = Phrase("note.weights", most=_MOST_TERMS, features=len(block.vocabulary.keys))
     return Section(
         "weights",
-        [
-            formula,
-            *([] if config.count_repeats else [Phrase("formula.once")]),
-            Phrase(f"formula.{config.norm if is_tfidf else config.features}"),
-            Table(
-                "weights",
-                ["sample", "term", "tf", "df", "idf", "tfidf", "input"],
-                rows,
-                Phrase("note.weights", most=_MOST_TERMS, features=len(vocabulary.keys)),
-                grouped=True,
-            ),
-        ],
+        Phrase("text.formula", texts=block.vocabulary.texts, idf=idf, tf=Phrase(f"formula.{tf}")),
+        not config.count_repeats and Phrase("formula.once"),
+        Phrase(f"formula.{config.norm if config.features == 'tfidf' else config.features}"),
+        Table("weights", columns, rows, note, grouped=True),
     )

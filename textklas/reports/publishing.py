@@ -33,7 +33,7 @@ def publish(page: Page, options: ReportOptions) -> None:
     if options.figures:
         _write_figures(page.charts(), say, options.figures, options.figure_format)
     if options.workbook:
-        tables = [*page.tables(), *(table for table in page.appendix if table.rows)]
+        tables = [*page.tables(), *filter(None, page.appendix)]
         sheets = {
             f"{number} {say(f'table.{table.key}')}"[:31].strip(): _sheet(table, say)
             for number, table in enumerate(tables, 1)
@@ -102,7 +102,5 @@ def _array(cells: Sequence[Any], say: Wording) -> pa.Array:
     if all(isinstance(cell, int | float | None) for cell in cells):
         return numbers(np.array(cells, float))
     if all(isinstance(cell, Period) for cell in cells):
-        return pa.array(
-            [cell.start if cell.unit == "hour" else cell.start.date() for cell in cells]
-        )
+        return pa.array([start if unit == "hour" else start.date() for start, unit in cells])
     return strings(map(say.text, cells))

@@ -1,29 +1,25 @@
 """The sections on how well a model did: scores, confusions, calibration and mistakes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from textklas.metrics import auc, roc_curve
-from textklas.reports.blocks import Section, Table, clipped, one_cell
-from textklas.reports.charts import (
-    MOST_BARS,
-    bar_chart,
-    calibration_chart,
-    confusion_chart,
-    roc_chart,
-)
-from textklas.reports.colours import coloured, largest
-from textklas.reports.data import charted
+from textklas.reports.appendix import label_cells, row_texts
+from textklas.reports.blocks import Section, Table, clipped
+from textklas.reports.charts import calibration_chart, class_chart, confusion_chart, roc_chart
+from textklas.reports.colours import largest, largest_in_order
+from textklas.reports.data import labels_of
 from textklas.reports.values import Label, Phrase, Share
 from textklas.training.evaluation import Evaluation
 
 _RATES = ("precision", "recall", "specificity", "f1")
-_MOST_MISTAKES, _MOST_MATRIX_CLASSES, _FEW_CLASSES = 15, 100, 8
+_MOST_MISTAKES, _MOST_MATRIX_CLASSES, _FEW_CLASSES, _MOST_CONFUSIONS = 15, 100, 8, 12
 
 
-def headlines(scores: Mapping[str, Any]) -> dict[str | Label, Any]:
+def headlines(scores: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "accuracy": scores["accuracy"],
         "macro_f1": scores["macro_f1"],
@@ -41,43 +37,26 @@ def scores_section(evaluation: Evaluation, labels: list[Label], remarks: list[An
         for key in ("accuracy", "macro_f1")
     ]
     overall += [
-        [Phrase(f"column.{key}"), scores[key], None, None, None] for key in ("kappa", "macro_auc")
+        [Phrase(f"column.{k}"), scores[k], None, None, None] for k in ("kappa", "macro_auc")
     ]
-    classes = list(scores["classes"].values())
-    rows = [
-        [label, *map(each.get, _RATES), *each["f1_interval"], each["support"]]
-        for label, each in zip(labels, classes, strict=True)
-    ]
+    classes = list(zip(labels, scores["classes"].values(), strict=True))
+    rows = [[label, *map(s.get, _RATES), *s["f1_interval"], s["support"]] for label, s in classes]
+    bars = [(label, own["f1"], *own["f1_interval"]) for label, own in classes]
+    charts = [class_chart("f1", "f1", bars, [own["support"] for _, own in classes])]
     rows += [
         [Phrase(f"text.{mean}"), *(scores[f"{mean}_{rate}"] for rate in _RATES), None, None, None]
         for mean in ("macro", "micro", "weighted")
     ]
-    shown = charted([each["support"] for each in classes])
-    charts = [
-        bar_chart(
-            "f1" if len(shown) == len(labels) else "f1_largest",
-            [labels[at] for at in shown],
-            [classes[at]["f1"] for at in shown],
-            "f1",
-            [classes[at]["f1_interval"] for at in shown],
-        )
-    ]
     if exclusive:
-        counts = np.array(scores["confusion"])
-        charts.append(confusion_chart(labels, counts))
-        confusions = _confusions(counts, labels)
-    else:
-        confusions = [_decisions(evaluation, labels)]
+        charts.append(confusion_chart(labels, counts := np.array(scores["confusion"])))
     note = Phrase("note.overall" if exclusive else "note.overall_multilabel")
     return Section(
         "scores",
-        [
-            *remarks,
-            Table("overall", ["measure", "score", "low", "high", "baseline"], overall, note),
-            Table("classes", ["label", *_RATES, "f1_low", "f1_high", "rows"], rows),
-            charts,
-            *confusions,
-        ],
+        *remarks,
+        Table("overall", ["measure", "score", "low", "high", "baseline"], overall, note),
+        Table("classes", ["label", *_RATES, "f1_low", "f1_high", "rows"], rows),
+        charts,
+        *_confusions(counts, labels) if exclusive else [_decisions(evaluation, labels)],
     )
 
 
@@ -97,58 +76,60 @@ def _columns_section(evaluation: Evaluation, remarks: list[Any]) -> Section:
         Table("columns", ["column", "macro_f1", "low", "high", "accuracy"], rows),
         Table("column_classes", ["column", "label", *_RATES, "rows"], by_label, folded=True),
     ]
-    return scores_section(cells, _labels(cells), [*remarks, *tables, Phrase("text.cells")])
+    return scores_section(
+        cells, labels_of(cells.examples), [*remarks, *tables, Phrase("text.cells")]
+    )
 
 
-def _labels(cells: Evaluation) -> list[Label]:
-    return coloured(cells.examples.classes, cells.examples.targets.sum(0))
+def check_sections(evaluation: Evaluation, labels: list[Label], columns: Any) -> list[Section]:
+    """A mistaken row is shown with its cells of the `columns` that the model reads."""
+    written = replace(evaluation.examples, texts=row_texts(evaluation.examples, columns))
+    cells = replace(evaluation, examples=written).cells
+    mistakes = _mistakes(cells, labels_of(cells.examples) if written.task.columns else labels)
+    return [_roc(evaluation, labels), _calibration(evaluation), mistakes]
 
 
-def roc_section(evaluation: Evaluation, labels: list[Label]) -> Section:
+def _roc(evaluation: Evaluation, labels: list[Label]) -> Section:
     """Each class is taken against the rest."""
     truth, classes = evaluation.examples.targets, evaluation.probabilities.T
     curves = [roc_curve(*each) for each in zip(truth.T, classes, strict=True)]
     areas = [auc(*curve) for curve in curves]
-    drawn = [at for at in sorted(largest(truth.sum(0), _FEW_CLASSES)) if areas[at] is not None]
+    drawn = [at for at in largest_in_order(truth.sum(0), _FEW_CLASSES) if areas[at] is not None]
     table = Table("auc", ["label", "auc"], [*zip(labels, areas, strict=True)], folded=True)
     chart = roc_chart({labels[at]: curves[at] for at in drawn})
-    return Section("roc", [Phrase("text.roc"), [chart], table] if drawn else [])
+    return Section("roc", Phrase("text.roc"), [chart], table) if drawn else Section("roc")
 
 
-def calibration_section(evaluation: Evaluation) -> Section:
-    bins = evaluation.reliability
-    rows = [[Share(each["confidence"]), Share(each["accuracy"]), each["rows"]] for each in bins]
+def _calibration(evaluation: Evaluation) -> Section:
+    rows = [
+        [Share(b["confidence"]), Share(b["accuracy"]), b["rows"]] for b in evaluation.reliability
+    ]
     return Section(
         "calibration",
-        [
-            Phrase("text.calibration", error=Share(evaluation.scores["calibration_error"])),
-            [calibration_chart(bins)],
-            Table("calibration", ["confidence", "accuracy", "decisions"], rows, folded=True),
-        ],
+        Phrase("text.calibration", error=Share(evaluation.scores["calibration_error"])),
+        [calibration_chart(*zip(*rows, strict=True))],
+        Table("calibration", ["confidence", "accuracy", "decisions"], rows, folded=True),
     )
 
 
-def mistakes_section(evaluation: Evaluation, labels: list[Label]) -> Section:
-    if evaluation.examples.task.columns:
-        return mistakes_section(evaluation.cells, _labels(evaluation.cells))
-    truth, predicted = evaluation.examples.targets, evaluation.predicted
-    task = evaluation.examples.task
+def _mistakes(evaluation: Evaluation, labels: list[Label]) -> Section:
+    truth, predicted, task = (
+        evaluation.examples.targets,
+        evaluation.predicted,
+        evaluation.examples.task,
+    )
     wrong = ~task.rightness(truth, predicted)
     confidence = (task.sureness(evaluation.probabilities) * wrong).max(1)
-
-    def named(flags: np.ndarray) -> Label | Phrase | str:
-        return one_cell([labels[at] for at in np.flatnonzero(flags)])
-
-    rows: dict[str, list[Any]] = {}
-    for at in largest(confidence, int(wrong.any(1).sum())):
+    count, rows = int(wrong.any(1).sum()), dict[str, list[Any]]()
+    for at in largest(confidence, count):
         text = clipped(evaluation.examples.texts[at])
-        rows.setdefault(text, [text, named(truth[at]), named(predicted[at]), Share(confidence[at])])
+        named = label_cells([truth[at], predicted[at]], labels)
+        rows.setdefault(text, [text, *named, Share(confidence[at])])
         if len(rows) == _MOST_MISTAKES:
             break
-    summary = Phrase("text.mistakes", wrong=int(wrong.any(1).sum()), rows=len(truth))
     columns = ["text", "true", "predicted", "confidence"]
     table = Table("mistakes", columns, list(rows.values()), Phrase("note.mistakes"))
-    return Section("mistakes", [summary, table])
+    return Section("mistakes", Phrase("text.mistakes", wrong=count, rows=len(truth)), table)
 
 
 def _confusions(counts: np.ndarray, labels: list[Label]) -> list[Table]:
@@ -157,7 +138,7 @@ def _confusions(counts: np.ndarray, labels: list[Label]) -> list[Table]:
         errors = (counts * ~np.eye(len(counts), dtype=bool)).ravel()
         rows = [
             [labels[at // len(labels)], labels[at % len(labels)], int(errors[at])]
-            for at in largest(errors, MOST_BARS // 2)
+            for at in largest(errors, _MOST_CONFUSIONS)
             if errors[at]
         ]
         tables.append(Table("confused", ["true", "predicted", "rows"], rows))

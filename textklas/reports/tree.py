@@ -1,6 +1,6 @@
 """A single decision tree as a figure, as rules, and with the gains at its nodes."""
 
-from itertools import islice
+from itertools import filterfalse, islice
 from textwrap import wrap
 
 import numpy as np
@@ -26,22 +26,17 @@ def rules_of(run: TrainingRun, lang: str) -> Rules | None:
     if not isinstance(tree := contents.classifier, Cart | Id3):
         return None
     words = contents.blocks["ngrams"].names(run.bench.scanned(config).tokenised(config))
-    return Rules(
-        tree,
-        describer(contents.blocks, words.__getitem__),
-        contents.classes,
-        Wording(lang)("format.decimal"),
-    )
+    attribute = describer(contents.blocks, words.__getitem__)
+    return Rules(tree, attribute, contents.classes, Wording(lang)("format.decimal"))
 
 
 def tree_section(rules: Rules) -> Section:
     """The page has the largest leaves and nodes, and the workbook all of them."""
-    rule_table, gain_table = tree_tables(rules, _MOST_RULES, _MOST_WORKED_NODES)
     leaves = int(np.count_nonzero(rules.nodes.branches() == 0))
-    summary = Phrase(
-        "text.tree" if leaves > _MOST_RULES else "text.small_tree", leaves=leaves, shown=_MOST_RULES
-    )
-    return Section("tree", [summary, [tree_chart(rules)], rule_table, gain_table])
+    key = "text.tree" if leaves > _MOST_RULES else "text.small_tree"
+    summary = Phrase(key, leaves=leaves, shown=_MOST_RULES)
+    tables = tree_tables(rules, _MOST_RULES, _MOST_WORKED_NODES)
+    return Section("tree", summary, [tree_chart(rules)], *tables)
 
 
 def tree_tables(
@@ -49,44 +44,22 @@ def tree_tables(
 ) -> list[Table]:
     nodes, paths = rules.nodes, dict(rules.paths())
     by_size = sorted(paths, key=lambda node: -nodes.sizes[node])
-    leaves = {*islice((node for node in by_size if not nodes.children(node)), most_rules)}
-    worked = {*islice(filter(nodes.children, by_size), most_nodes)}
-    longest = _LONGEST_SHOWN if most_rules else _LONGEST_CELL
-    written = [
-        [
-            _joined(path, longest),
-            rules.label(node),
-            _rows(rules, node),
-            float(nodes.entropies[node]),
-        ]
-        for node, path in paths.items()
-        if node in leaves
-    ]
-    headings = {
-        node: Phrase(
-            "text.node",
-            path=_joined(path, longest),
-            rows=_rows(rules, node),
-            entropy=float(nodes.entropies[node]),
-        )
-        for node, path in paths.items()
-        if node in worked
-    }
-    gains = [
-        [heading, row[2] + " ✓" * row[-1], *row[3:-1]]
-        for node, heading in headings.items()
-        for row in rules.gains(node)
-    ]
-    prefix = "" if most_rules else "all_"
+    leaves = {*islice(filterfalse(nodes.children, by_size), most_rules)}
+    shown = leaves | {*islice(filter(nodes.children, by_size), most_nodes)}
+    prefix, longest = ("", _LONGEST_SHOWN) if most_rules else ("all_", _LONGEST_CELL)
+    written, gains = [], []
+    for node in filter(shown.__contains__, paths):
+        path, rows = _joined(paths[node], longest), _rows(rules, node)
+        entropy = float(nodes.entropies[node])
+        if node in leaves:
+            written.append([path, rules.label(node), rows, entropy])
+        else:
+            heading = Phrase("text.node", path=path, rows=rows, entropy=entropy)
+            gains += [[heading, row[2] + " ✓" * row[-1], *row[3:-1]] for row in rules.gains(node)]
+    columns = ["node", *GAIN_COLUMNS[3:-1]]
     return [
         Table(f"{prefix}rules", ["if", "then", "rows", "entropy"], written),
-        Table(
-            f"{prefix}gains",
-            ["node", *GAIN_COLUMNS[3:-1]],
-            gains,
-            Phrase("note.gains"),
-            grouped=True,
-        ),
+        Table(f"{prefix}gains", columns, gains, Phrase("note.gains"), grouped=True),
     ]
 
 
@@ -95,11 +68,8 @@ def tree_chart(rules: Rules) -> Chart:
     nodes, depths, ends = rules.nodes, {0: 0}, 1
     for node in (waiting := [0]):
         children = nodes.children(node)
-        if (
-            children
-            and depths[node] < _MOST_LEVELS
-            and (not node or ends + len(children) <= _MOST_ENDS)
-        ):
+        has_room = not node or ends + len(children) <= _MOST_ENDS
+        if children and has_room and depths[node] < _MOST_LEVELS:
             depths |= dict.fromkeys(children[:_MOST_ENDS], depths[node] + 1)
             waiting += children[:_MOST_ENDS]
             ends += len(children[:_MOST_ENDS]) - 1
@@ -117,9 +87,8 @@ def tree_chart(rules: Rules) -> Chart:
                 axes.plot([x, x + 0.5, x + 0.5, x + 1], [y, y, end, end], color=FAINT, lw=1.2)
             width = int(inches * 104 / size)
             lines = wrap(condition, width, max_lines=2, placeholder="…")
-            lines += [
-                p for fact in _facts(rules, node, len(children), say) for p in wrap(fact, width)[:2]
-            ]
+            for fact in _facts(rules, node, len(children), say):
+                lines += wrap(fact, width)[:2]
             is_leaf = not nodes.children(node)
             box = {"boxstyle": "round", "fc": "#e3f0f8" if is_leaf else "white", "ec": ACCENT}
             text = "\n".join(lettering(line, width + 2) for line in lines)

@@ -11,6 +11,13 @@ class Phrase:
         self.key, self.values = key, values
 
 
+class Paragraph:
+    """Phrases that follow one another. Any that is false is left out."""
+
+    def __init__(self, *phrases: Any) -> None:
+        self.phrases = list(filter(None, phrases))
+
+
 class Share(float):
     """A fraction that is shown as a percentage."""
 
@@ -36,9 +43,8 @@ class Period(NamedTuple):
 class Mix(dict[Label, float]):
     """Each label's share of some posts."""
 
-    def largest(self) -> list[tuple[Label, Share]]:
-        ranked = sorted(self.items(), key=lambda item: -item[1])
-        return [(label, Share(share)) for label, share in ranked[:3] if share]
+    def largest(self) -> list[tuple[Label, float]]:
+        return [item for item in sorted(self.items(), key=lambda item: -item[1])[:3] if item[1]]
 
 
 class Link:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError
-from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Share
+from textklas.reports.values import Label, Link, Mix, Paragraph, Period, Phrase, Plain, Share
 
 FOLDER = Path(__file__).parent / "wording"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -19,11 +19,9 @@ class Wording:
         if lang not in (known := sorted(path.stem for path in FOLDER.glob("*.toml"))):
             raise ConfigError(f"No report language {lang!r}. Choose from: {', '.join(known)}.")
         self.lang = lang
+        groups = tomllib.loads((FOLDER / f"{lang}.toml").read_text(encoding="utf-8"))
         self.phrases = {
-            f"{group}.{key}": text
-            for path in FOLDER.rglob(f"{lang}.toml")
-            for group, texts in tomllib.loads(path.read_text(encoding="utf-8")).items()
-            for key, text in texts.items()
+            f"{name}.{key}": groups[name][key] for name in groups for key in groups[name]
         }
         self._marks = str.maketrans(",.", self("format.thousands") + self("format.decimal"))
 
@@ -45,14 +43,14 @@ class Wording:
                 return self(value.key, **value.values)
             case Label(inner) | Link(value=inner):
                 return self.text(inner)
+            case Paragraph():
+                return " ".join(map(self.text, value.phrases))
             case list():
                 return ", ".join(map(self.text, value))
             case Period():
                 return self._period(value)
             case Mix():
-                parts = (
-                    f"{self.text(name)} {self.number(v, '.0%')}" for name, v in value.largest()
-                )
+                parts = (f"{self.text(k)} {self.number(v, '.0%')}" for k, v in value.largest())
                 return " · ".join(parts)
             case Share():
                 return self.number(value, ".1%")

@@ -75,26 +75,21 @@ def telling_words(
 
     `counts` is (stems, labels + 1) and `sizes` (labels + 1): texts of each label, then of all.
     """
-    counts, result = counts.tocsc(), []
+    counts, result = sparse.csc_array(counts).sorted_indices(), []
     everywhere = counts[:, [-1]].toarray()[:, 0]
     for label, size in enumerate(sizes[:-1]):
-        inside, rest = counts[:, [label]].toarray()[:, 0], sizes[-1] - size
-        outside = everywhere - inside
+        column = counts[:, [label]]
+        rows, inside, rest = column.indices, column.data, sizes[-1] - size
+        outside = everywhere[rows] - inside
         cells = np.array([inside, size - inside, outside, rest - outside]) + 0.5
         scores = np.array([1, -1, -1, 1]) @ np.log(cells) / np.sqrt((1 / cells).sum(0))
-        scores = scores if rest else inside / max(size, 1)  # Nothing to compare with.
         own, other = ratio(inside, size), ratio(outside, rest)
+        scores = scores if rest else own.copy()  # Nothing to compare with.
         scores[(inside < 2) | (own < _LEAST_LIFT * other)] = 0
-        result.append(
-            [
-                Telling(
-                    readable(stems[at].as_py(), forms),
-                    *(values[at].item() for values in (inside, own, other, scores)),
-                )
-                for at in largest(scores, most)
-                if scores[at] > 0
-            ]
-        )
+        best = largest(scores, min(most, (scores > 0).sum()))
+        words = [readable(stems[at].as_py(), forms) for at in rows[best]]
+        numbers = (values[best].tolist() for values in (inside, own, other, scores))
+        result.append(list(map(Telling, words, *numbers)))
     return result
 
 
@@ -112,7 +107,7 @@ def with_total(flags: np.ndarray) -> np.ndarray:
     return np.pad(flags, ((0, 0), (0, 1)), constant_values=True)
 
 
-def words_table(labels: list[Label], words: list[list[Telling]], most: int) -> Table:
+def words_table(labels: list[Label], words: list[list[Telling]], most: int | None = None) -> Table:
     rows = [
         [label, each.word, each.texts, Share(each.inside), Share(each.outside)]
         for label, ranked in zip(labels, words, strict=True)

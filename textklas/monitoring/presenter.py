@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from textklas.monitoring.summary import Entry, net_sentiment
 from textklas.monitoring.survey import Survey
 from textklas.reports.blocks import clipped, one_cell
-from textklas.reports.colours import DISTINCT, FAINT, coloured, largest
-from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Trend
+from textklas.reports.colours import DISTINCT, FAINT, coloured, largest_in_order
+from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Share, Trend
 
 
 class Presenter:
@@ -24,7 +25,7 @@ class Presenter:
         self.starts = [each["start"] for each in self.timeline["periods"]] if self.timeline else []
 
     def largest(self, count: int) -> list[Label]:
-        return [self.labels[at] for at in sorted(largest(self.sizes, count))]
+        return [self.labels[at] for at in largest_in_order(self.sizes, count)]
 
     def mix(self, entry: Entry) -> Mix:
         posts = max(entry["posts"], 1)
@@ -42,22 +43,35 @@ class Presenter:
     def words(self, words: Sequence[str], **query: Any) -> list[Link]:
         return [Link(word, tag=f"word:{word}", **query) for word in words]
 
-    def account(self, name: str, shown: Any = None, **query: Any) -> Link:
-        return Link(shown or name, author=name, **query)
-
     def label_of(self, post: Entry) -> Label | Phrase | str:
         return one_cell([self.named[name] for name in post["labels"]])
 
+    def date_of(self, post: Entry) -> Period | str:
+        return self.period(post["date"], "hour") if post["date"] else ""
+
     def quote(self, post: Entry) -> str:
         return " — ".join(filter(None, (clipped(post["text"]), post["author"])))
+
+    def row(self, entry: Entry, name: str, **shares: float) -> dict[str, Any]:
+        """Return the cells of a named group of posts, by column. Its own column is `name`."""
+        others = {"spellings": entry["spellings"][1:]} if entry.get("spellings", [])[1:] else {}
+        row = {name: self.link(entry, **others), "posts": entry["posts"]}
+        row |= {column: Share(share) for column, share in shares.items()}
+        if self.survey["net"] is not None:
+            row["net"] = self.net(entry)
+        row["mix"] = self.mix(entry)
+        if self.timeline:
+            row["trend"] = self.trend(entry["periods"], tag=entry["tag"])
+        return row
 
     def trend(self, periods: Sequence[Entry], **query: Any) -> Trend:
         """Draw a bar for each period, stacked by label where labels exclude each other."""
         shown = [] if self.survey["multilabel"] else self.largest(DISTINCT)
         counts = [[0, *(each["labels"][label.name] for label in shown)] for each in periods]
-        totals = [[each["posts"]] for each in periods]
-        edges = np.hstack([np.cumsum(counts, 1), totals]) if periods else np.empty((0, 1))
-        edges = (100 - 100 * edges / edges.max(initial=1)).round(1).tolist()
+        tops = [
+            [*accumulate(own), each["posts"]] for own, each in zip(counts, periods, strict=True)
+        ]
+        edges = (100 - 100 * np.array(tops) / np.max(tops, initial=1)).round(1).tolist()
         places = np.searchsorted(self.starts, [each["start"] for each in periods])
         paths = [
             "".join(

@@ -1,0 +1,83 @@
+"""The last pass: count words, and find the label towards each thing."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from textklas.compiled.strings import Strings
+from textklas.model.model import Model
+from textklas.model.scoring import Worker
+from textklas.monitoring.finders import Finder
+from textklas.monitoring.groups import Group
+from textklas.monitoring.ledger import Ledger, go_through
+from textklas.monitoring.scope import Scope
+from textklas.monitoring.tally import Tally, one_hot
+from textklas.reports.words import count_stems
+from textklas.text.texts import from_arrow
+
+
+class Census:
+    """`groups` has the posts that name each thing of each finder.
+
+    `words` has a column for each label and for all kept posts, then for each peak, and then for the
+    current stretch and for both. `sizes` counts the posts of each column. `evidence` has a column
+    for each label of each thing of the finder "about".
+    """
+
+    def __init__(
+        self, model: Model, ledger: Ledger, scope: Scope, finders: Mapping[str, Finder]
+    ) -> None:
+        self._pool, self._ledger, self._finders = model.scorer.pool, ledger, finders
+        self._kept, self._parts = scope.kept, list(scope.peaks.values())
+        if scope.compared:
+            now, before = (stretch.posts for stretch in scope.compared.values())
+            self._parts += [now, now | before]
+        self.sizes = [*ledger.group(scope.kept).counts(), *(part.sum() for part in self._parts)]
+        self.words, self.evidence = Tally(), Tally()
+        self._found: dict[str, list[np.ndarray]] = {name: [] for name in finders}
+        go_through(ledger.batches, self._count, self._add, "Words", ledger.size)
+        self.groups = {name: self._grouped(name) for name in finders}
+
+    def _count(self, posts: pa.RecordBatch) -> dict[Any, Any]:
+        """Return what each tally gets, and each finder's places, things and labels."""
+        places, texts, labels = posts["place"].to_numpy(), posts["text"], len(self._ledger.classes)
+        flags = self._ledger.flags[places].toarray() & self._kept[places, None]
+        columns = sparse.csr_array(np.column_stack([flags, *(p[places] for p in self._parts)]))
+        stems, has, candidates = self._pool.run(partial(self._read, texts), from_arrow(texts))
+        counted: dict[Any, Any] = {self.words: (stems, has.T @ columns)}
+        for name, finder in self._finders.items():
+            rows, things, codes, _, evidence = finder.verdicts(texts, candidates[name])
+            counted[name] = np.array([places[rows], things, codes], np.int32)
+            if name == "about" and finder.towards:
+                stems, has, _ = self._pool.run(partial(self._read, None), evidence)
+                cells = np.where(self._kept[places[rows]], things * labels + codes, -1)
+                counted[self.evidence] = stems, has.T @ one_hot(cells, len(finder.names) * labels)
+        return counted
+
+    def _read(self, texts: Any, worker: Worker, packed: Strings) -> tuple[Any, Any, dict[str, Any]]:
+        """The model's own lexicons have met most of the words already."""
+        lexicon, finders = worker.lexicon, self._finders if texts else {}
+        found = lexicon.scan(lexicon.chain.prepare(packed))
+        named = {name: finders[name].candidates(texts, lexicon.words, found) for name in finders}
+        return *count_stems(lexicon, found), named
+
+    def _add(self, _: pa.RecordBatch, counted: dict[Any, Any]) -> None:
+        for key, found in counted.items():
+            if isinstance(key, Tally):
+                key.add(*found)
+            else:
+                self._found[key].append(found)
+
+    def _grouped(self, key: str) -> list[Group]:
+        finder, (places, things, codes) = self._finders[key], np.hstack(self._found.pop(key))
+        flags = self._ledger.flags[places]
+        if finder.towards:
+            width = flags.shape[1]
+            flags = one_hot(codes, width) + one_hot(np.full_like(codes, width - 1), width)
+        rows = one_hot(things, len(finder.names)).T.tocsr()
+        each = zip(finder.names, np.split(rows.indices, rows.indptr[1:-1]), strict=True)
+        return [Group(name, places[own], flags[own], finder.towards) for name, own in each]

@@ -29,7 +29,7 @@ def find_entities(texts: pa.Array, known: list[str]) -> dict[str, Entity]:
     Those that are `known` already are left out.
     """
     model: Any = load("entitas")
-    chain, found = model.chain, model.mentions(texts, _SURE)
+    chain, found = model.chain, model.mentions(texts, _SURE, threads=1)
     names = [_TITLES.sub("", " ".join(text.lstrip("@#").split())) for text in found.text]
     mentions = zip(found.row.tolist(), names, found.type, strict=True)
     named = [(row, name, kind) for row, name, kind in mentions if _NAME.fullmatch(name)]

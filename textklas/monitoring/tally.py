@@ -12,8 +12,9 @@ _MOST_WORDS, _MERGED_AT = 100_000, 150_000
 
 def one_hot(codes: np.ndarray, width: int) -> Any:
     """Return a sparse row for each code, with a 1 in that column. The row of -1 is empty."""
-    ends = np.append(0, np.cumsum(codes >= 0))
-    return sparse.csr_array((np.ones(ends[-1], int), codes[codes >= 0], ends), (len(codes), width))
+    ends, columns = np.cumsum(np.append(False, codes >= 0), dtype=np.int32), codes[codes >= 0]
+    cells = np.ones(len(columns), np.int32), columns.astype(np.int32), ends
+    return sparse.csr_array(cells, (len(codes), width))
 
 
 def added_up(codes: np.ndarray, rows: Any, size: int) -> Any:

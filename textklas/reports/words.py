@@ -51,7 +51,7 @@ def count_stems(lexicon: Lexicon, found: Ragged) -> tuple[pa.Array, Any]:
     matrix = sparse.csr_array((np.ones(len(stems), bool), columns[stems], offsets), shape).tocsc()
     matrix.sum_duplicates()
     names = _spelled(lexicon.words, distinct, lexicon.chain.config)
-    return to_arrow(names), matrix.astype(np.int64)
+    return to_arrow(names), matrix.astype(np.int32)
 
 
 def surface_forms(corpus: ScannedTexts) -> dict[str, str]:

@@ -54,6 +54,11 @@ def test_the_learning_curve_never_touches_test_rows(sample, page_of, monkeypatch
     assert scored.isdisjoint(run.rows["test"])
 
 
+def test_the_curve_ends_alike_with_the_saved_model_and_with_a_new_fit(sample, page_of):
+    saved, again = (page_of(sample.examples, {}, refit=refit)[1] for refit in (False, True))
+    assert tables(saved)["learning"][-1] == pytest.approx(tables(again)["learning"][-1])
+
+
 @pytest.mark.parametrize(
     ("seen", "held_out", "expected"),
     [(0.6, 0.5, "underfit level"), (1, 0.7, "overfit rising"), (0.9, 0.85, "fits rising")],

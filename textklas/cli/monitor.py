@@ -1,5 +1,6 @@
 """The command that turns posts into a page."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -19,6 +20,8 @@ from textklas.cli.options import (
     refuse_unused,
 )
 from textklas.errors import ConfigError
+
+_MOST_THREADS = 4  # Each keeps the words that it has met, which is some 70 MB in a million posts.
 
 
 @grouped_options
@@ -81,7 +84,9 @@ def monitor(
     elif not (report or as_json):
         raise ConfigError("There is nowhere to put the result. Give -o OUT.html, or --json.")
     from textklas import monitoring
+    from textklas.compiled.threads import THREADS_VARIABLE, thread_count
 
+    os.environ[THREADS_VARIABLE] = str(min(thread_count(), _MOST_THREADS))
     options = monitoring.MonitorOptions(
         date_column=date_column,
         author_column=author_column,

@@ -11,38 +11,21 @@ __all__ = ["Case", "Explanation", "explain"]
 
 # Any other classifier is explained from outside, by leaving words out.
 _METHODS: dict[str, Callable[[Case], Reasons]] = {
-    "linear": linear.reasons,
-    "svm": linear.reasons,
-    "logreg": linear.reasons,
+    **dict.fromkeys(("linear", "svm", "logreg", "word_scores", "complement"), linear.reasons),
+    **dict.fromkeys(("tree", "id3", "c45"), tree.reasons),
     "nb": bayes.reasons,
     "knn": neighbours.reasons,
-    "word_scores": linear.reasons,
-    "complement": linear.reasons,
-    **dict.fromkeys(("tree", "id3", "c45"), tree.reasons),
 }
 _NO_TOKENS = ReasonTable("No tokens", notes=["Nothing is left of this text after preprocessing."])
 
 
 def explain(case: Case) -> Explanation:
     """Say why a text got its label."""
-    classifier = case.config.classifier
-    if case.predicted is None:
-        reasons = Reasons(case.no_shares(), {}, [_NO_TOKENS])
-        label = confidence = None
-    else:
-        method = _METHODS.get(variant_name(case.config), omission.reasons)
-        if case.config.columns:  # Naive Bayes by hand knows only words.
-            method = linear.reasons if method is bayes.reasons else method
-            reasons = omission.with_columns(case, method(case))
-        else:
-            reasons = method(case)
-        label, confidence = case.classes[case.shown[0]], case.confidence
-    known, best = (
-        case.no_shares() if reasons.knowledge is None else reasons.knowledge,
-        case.shown[0],
-    )
+    is_blank, best = case.predicted is None, case.shown[0]
+    reasons = Reasons(case.no_shares(), {}, [_NO_TOKENS]) if is_blank else _reasons(case)
+    known = case.no_shares() if reasons.knowledge is None else reasons.knowledge
     rows = zip(
-        case.words, case.tokens_of_words(), reasons.shares, known[:, best].tolist(), strict=True
+        case.words, case.tokens_of_words, reasons.shares, known[:, best].tolist(), strict=True
     )
     words = [
         Word(word[0], *word.span(), tokens, float(shares[best]), case.by_class(shares), knowledge)
@@ -50,12 +33,22 @@ def explain(case: Case) -> Explanation:
     ]
     return Explanation(
         text=case.text,
-        classifier=classifier,
+        classifier=case.config.classifier,
         predicted=case.predicted,
-        confidence=confidence,
-        probabilities={} if label is None else case.by_class(case.probabilities),
-        label=label,
+        confidence=None if is_blank else case.confidence,
+        probabilities={} if is_blank else case.by_class(case.probabilities),
+        label=None if is_blank else case.classes[best],
         words=words,
         details=reasons.details,
         sections=reasons.sections,
+    )
+
+
+def _reasons(case: Case) -> Reasons:
+    method = _METHODS.get(variant_name(case.config), omission.reasons)
+    if not case.config.columns:
+        return method(case)
+    # Naive Bayes by hand knows only words.
+    return omission.with_columns(
+        case, (linear.reasons if method is bayes.reasons else method)(case)
     )

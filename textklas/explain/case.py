@@ -84,6 +84,7 @@ class Case:
         np.add.at(shares, self.owners, of_tokens)
         return shares[: len(self.words)]
 
+    @cached_property
     def tokens_of_words(self) -> list[list[str]]:
         tokens: list[list[str]] = [[] for _ in range(max(len(self.words), 1))]
         for owner, token in zip(self.owners, self.tokens, strict=True):
@@ -104,15 +105,13 @@ class Case:
         notes: Iterable[str] = (),
     ) -> ReasonTable:
         """Return a table whose rows are some cells, then a number for each class shown."""
+        body = [[*cells, *values[self.shown].tolist()] for cells, values in rows]
         return ReasonTable(
-            title,
-            [*header, *(self.classes[at] for at in self.shown)],
-            [[*cells, *values[self.shown].tolist()] for cells, values in rows],
-            list(notes),
+            title, [*header, *(self.classes[at] for at in self.shown)], body, [*notes]
         )
 
     def word_rows(self, shares: np.ndarray) -> list[tuple[list[Any], np.ndarray]]:
-        rows = zip(self.words, self.tokens_of_words(), shares, strict=True)
+        rows = zip(self.words, self.tokens_of_words, shares, strict=True)
         return [([word[0], " ".join(tokens)], values) for word, tokens, values in rows]
 
     def calibration_notes(self, numbers: str) -> list[str]:

@@ -1,10 +1,13 @@
 """An explanation, as data, as text for a terminal and as HTML for a notebook."""
 
-import io
 from dataclasses import asdict, dataclass, field
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
+
+_WIDEST_CELL = 60
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class ReasonTable:
     notes: list[str] = field(default_factory=list)
 
     def numeric(self) -> list[bool]:
-        columns = zip(*self.rows, strict=True)
+        columns = zip(self.header, *self.rows, strict=True)
         return [any(isinstance(cell, int | float) for cell in column) for column in columns]
 
 
@@ -84,20 +87,28 @@ def _cell(value: Any) -> str:
 
 
 def _as_text(section: ReasonTable) -> str:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """Rich's own tables take a second for a long article, so it only says how wide emoji are."""
+    from rich.cells import cell_len
 
-    table, page = Table(box=None, pad_edge=False), io.StringIO()
-    for name, numeric in zip(section.header, section.numeric(), strict=False):
-        justify: Any = "right" if numeric else "left"
-        table.add_column(Text(_cell(name)), justify=justify, max_width=60, overflow="fold")
-    for row in section.rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
-    # Rich knows how wide emoji are. It must only lay the table out, even in a notebook.
-    Console(file=page, width=10_000, color_system=None, force_jupyter=False).print(table)
-    lines = [section.title, *page.getvalue().splitlines(), *map(_cell, section.notes)]
-    return "\n".join(line.rstrip() for line in lines if line.strip())
+    grid = [
+        line
+        for row in filter(None, [section.header, *section.rows])
+        for line in zip_longest(*map(_wrapped, map(_cell, row)), fillvalue="")
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    sides = [str.rjust if numeric else str.ljust for numeric in section.numeric()]
+    table = (
+        "  ".join(
+            pad(text, n + len(text) - cell_len(text))
+            for text, n, pad in zip(line, widths, sides, strict=True)
+        )
+        for line in grid
+    )
+    return "\n".join(map(str.rstrip, [section.title, *table, *map(_cell, section.notes)]))
+
+
+def _wrapped(text: str) -> list[str]:
+    return wrap(text, _WIDEST_CELL) if len(text) > _WIDEST_CELL else [text]
 
 
 @cache

@@ -16,17 +16,16 @@ def reasons(case: Case) -> Reasons:
     votes, targets = votes / votes.sum(), knn.targets[rows]
     columns, values = case.features()
     overlaps = knn.matrix[rows][:, columns].toarray() * values
+    key, nearness = ("similarity", 1 - distances) if cosine else ("distance", distances)
     neighbours = [
         {
             "row": int(knn.parts["rows"][row]) + 1,
             "label": LABEL_SEPARATOR.join(np.array(case.classes)[targets[at]]),
-            "similarity" if cosine else "distance": float(nearness),
+            key: float(nearness[at]),
             "vote": float(votes[at]),
             "shared": _shared(case, columns, overlaps[at]),
         }
-        for at, (row, nearness) in enumerate(
-            zip(rows, 1 - distances if cosine else distances, strict=True)
-        )
+        for at, row in enumerate(rows)
     ]
     # A neighbour's vote, for its own classes and against the rest, goes to the words it shares.
     parts = overlaps / np.maximum(overlaps.sum(1, keepdims=True), 1e-12)

@@ -30,17 +30,15 @@ def reasons(case: Case) -> Reasons:
     questions = []
     for step, (node, child) in zip(path, pairwise(nodes), strict=False):
         name, categories, answers = attribute(tree.features[node])
-        step |= {
-            "feature": None if name == _UNNAMED else name,
-            "condition": rules.condition(node, child),
-        }
+        step["feature"] = None if name == _UNNAMED else name
+        step["condition"] = rules.condition(node, child)
         if categories:
             questions.append([f"{name}?", categories[child - tree.firsts[node]]])
             continue
-        step |= {
-            "threshold": float(tree.thresholds[node]),
-            "above": bool(child > tree.firsts[node]),
-        }
+        step["threshold"], step["above"] = (
+            float(tree.thresholds[node]),
+            bool(child > tree.firsts[node]),
+        )
         asked = rules.condition(node, tree.firsts[node] + 1)
         asked = f"has {asked}" if answers and asked.startswith('"') else asked
         questions.append([f"{asked}?", "yes" if step["above"] else "no"])

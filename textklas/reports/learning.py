@@ -1,6 +1,7 @@
 """The sections on how the model came about: the settings tried, and the learning curve."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from textklas.reports.blocks import Chart, Section, Table
 from textklas.reports.charts import learning_chart, setting_chart
 from textklas.reports.values import Phrase, Plain
 from textklas.training.run import TrainingRun
-from textklas.training.workbench import Fitted
 
 _SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 _HELD_OUT, _MOST_SCORED = 0.2, 2_000
@@ -62,28 +62,32 @@ def learning_section(run: TrainingRun) -> Section:
 def learning_curve(run: TrainingRun) -> list[Point]:
     """Fit the chosen settings on growing shares of the training rows. Test rows play no part."""
     bench, rows, held_out = run.bench, run.rows["train"], run.rows["valid"]
+    model, examples = run.model, bench.examples
     if not len(held_out):
         aside = bench.places(rows) >= 1 - _HELD_OUT
         rows, held_out = rows[~aside], rows[aside]
     if not (len(rows) and len(held_out)):
         return []
 
-    def score(fitted: Fitted, scored: np.ndarray) -> float:
-        logits = run.model.calibration.apply(fitted.scores(scored))
-        task = bench.examples.task
-        return macro_f1(task.cells(bench.examples.targets[scored]), task.cells(task.decide(logits)))
+    def scorer(part: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        if len(part) == len(run.rows["train"]) and model.info["fitted_on"] == "training rows":
+            return lambda scored: model.decision_function(examples.take(scored).inputs())
+        fitted = bench.fit(model.config, part)
+        return lambda scored: model.calibration.apply(fitted.scores(scored))
+
+    def point(part: np.ndarray) -> Point:
+        logits, task = scorer(part), examples.task
+        seen = np.random.default_rng(bench.seed).permutation(part)[:_MOST_SCORED]
+        pairs = ((examples.targets[own], task.decide(logits(own))) for own in (seen, held_out))
+        return Point(len(part), *(macro_f1(*map(task.cells, pair)) for pair in pairs))
 
     places, points = bench.places(rows), []
     parts = {len(part): part for part in (rows[places < share] for share in _SHARES)}
     with progress("Learning curve", len(parts)) as advance:
-        for size, part in parts.items():
+        for part in parts.values():
             advance(1)
-            try:
-                fitted = bench.fit(run.model.config, part)
-            except DataError:  # So few rows may leave no feature.
-                continue
-            seen = np.random.default_rng(bench.seed).permutation(part)[:_MOST_SCORED]
-            points.append(Point(size, score(fitted, seen), score(fitted, held_out)))
+            with suppress(DataError):  # So few rows may leave no feature.
+                points.append(point(part))
     return points
 
 

@@ -106,6 +106,19 @@ def test_the_last_week_or_the_days_asked_for_meet_those_before(found, of):
     assert of(since="2025-03-05")["change"]["previous_is_partial"]
 
 
+def test_a_stretch_that_the_file_does_not_cover_is_called_partial(of, tmp_path):
+    cut = of(since="2025-03-14")  # The file ends at 10:39.
+    assert (cut["change"]["current_is_partial"], cut["change"]["previous_is_partial"]) == (
+        True,
+        False,
+    )
+    write_monitor_report(cut, ReportOptions(tmp_path / "page.html", "en"))
+    assert "The file ends before" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    # The file covers both stretches, though the posts with these words do not.
+    rare = of(since="2025-03-10", until="2025-03-13", keywords=["padam", "Pesanan 9"])["change"]
+    assert not (rare["current_is_partial"] or rare["previous_is_partial"])
+
+
 def test_things_agree_with_about(found, model):
     verdicts = model.about([row[2] for row in rows()], THINGS)
     for thing in found["about"]:
@@ -282,7 +295,7 @@ def test_every_link_opens_posts(page):
         return !document.querySelector("#list li");
     }).map(link => link.textContent)"""
     links = page.locator("section:not(#posts) a[data-query]")
-    assert links.count() > 100 and links.evaluate_all(script) == ["Tiada"]
+    assert links.count() > 100 and links.evaluate_all(script) == []
 
 
 def test_posts_stay_text_and_only_web_addresses_are_links(page):

@@ -15,7 +15,7 @@ from textklas.monitoring.finders import Finder
 from textklas.monitoring.groups import Group
 from textklas.monitoring.ledger import Ledger, go_through
 from textklas.monitoring.scope import Scope
-from textklas.monitoring.tally import Tally, one_hot
+from textklas.monitoring.tally import Tally, one_hot, rows_of_columns
 from textklas.reports.words import count_stems
 from textklas.text.texts import from_arrow
 
@@ -78,6 +78,5 @@ class Census:
         if finder.towards:
             width = flags.shape[1]
             flags = one_hot(codes, width) + one_hot(np.full_like(codes, width - 1), width)
-        rows = one_hot(things, len(finder.names)).T.tocsr()
-        each = zip(finder.names, np.split(rows.indices, rows.indptr[1:-1]), strict=True)
+        each = zip(finder.names, rows_of_columns(one_hot(things, len(finder.names))), strict=True)
         return [Group(name, places[own], flags[own], finder.towards) for name, own in each]

@@ -26,7 +26,7 @@ def time_charts(
     def volume(axes: Axes, say: Wording) -> None:
         _plot(axes, say, periods, totals, counts, stacked)
         for at in sorted(set(peaks)):
-            numbers = ",".join(str(number) for number, peak in enumerate(peaks, 1) if peak == at)
+            numbers = "·".join(str(number) for number, peak in enumerate(peaks, 1) if peak == at)
             height = totals[at] + 0.02 * totals.max()
             axes.text(at, height, numbers, ha="center", color=INK, weight="bold")
         axes.set_ylim(0, 1.12 * totals.max())

@@ -22,7 +22,10 @@ log = logging.getLogger("textklas")
 
 
 class Dating:
-    """`columns` has the dates, then perhaps the times of day. Times are on the clock of `zone`."""
+    """`columns` has the dates, then perhaps the times of day. Times are on the clock of `zone`.
+
+    `first` and `last` are those of the whole file, whatever the filters.
+    """
 
     def __init__(self, table: InputTable, taken: list[str], options: MonitorOptions) -> None:
         self.zone, self._given = parse_zone(options.timezone), options.date_order
@@ -41,6 +44,7 @@ class Dating:
         self.until = self._limit("--until", options.until, DAY - 1)
         if self.since is not None and self.until is not None and self.since > self.until:
             raise ConfigError(f"--since {options.since} is after --until {options.until}.")
+        self.first = self.last = np.datetime64("NaT", "s")
         self.undated, self.relative, self.unreadable = 0, 0, list[str]()
         self._order, self._seen = self._given, dict[DateOrder | None, str]()
         self._short_ends = np.empty((0, 2), np.int64)
@@ -56,12 +60,14 @@ class Dating:
         """
         return batches if self._given else self._weighed(batches)
 
-    def times(self, cells: pa.Array) -> np.ndarray:
-        """Read the dates of a settled batch, and note those that cannot be read."""
+    def times(self, cells: pa.Array, wanted: np.ndarray) -> np.ndarray:
+        """Read the dates of a settled batch, and note those of the `wanted` that cannot be read."""
         dates = Dates(cells)
         times = dates.local(self.zone, self._order, self.file_zone)
-        self.relative += int(dates.fields["relative"].sum())
-        if self.column and len(undated := cells.filter(np.isnat(times))):
+        self.first = np.fmin.reduce(times, initial=self.first)
+        self.last = np.fmax.reduce(times, initial=self.last)
+        self.relative += int(dates.fields["relative"][wanted].sum())
+        if self.column and len(undated := cells.filter(np.isnat(times) & wanted)):
             self.undated += len(undated)
             found = filter(str.strip, undated.unique()[: _EXAMPLES + 1].to_pylist())
             self.unreadable = list(dict.fromkeys([*self.unreadable, *found]))[:_EXAMPLES]

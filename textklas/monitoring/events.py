@@ -10,7 +10,7 @@ from textklas.monitoring.summary import Entry
 from textklas.reports.blocks import Section, Table
 from textklas.reports.charts import MOST_BARS, class_chart
 from textklas.reports.colours import DISTINCT
-from textklas.reports.values import Link, Phrase, Plain, Share
+from textklas.reports.values import Link, Phrase, Share, Tenths
 from textklas.reports.words import Telling, words_table
 
 
@@ -43,7 +43,7 @@ def peaks(show: Presenter) -> Section:
         query = {"period": peak["start"], "label": label}
         posts = peak["posts"] if label is None else peak["labels"][label]
         name = Link(Phrase("text.peak", number=number, period=period), **query)
-        rows.append([name, of, posts, Plain(round(peak["times_median"], 1)), show.mix(peak)])
+        rows.append([name, of, posts, Tenths(peak["times_median"]), show.mix(peak)])
         card = Link(Phrase("text.named_peak", number=number, period=period, of=of), **query)
         details += [[card, *row] for row in _of_peak(show, peak, query) if row[1]]
     columns = ["period", "peak_of", "posts", "times_median", "mix"]

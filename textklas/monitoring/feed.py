@@ -44,26 +44,26 @@ class Feed:
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         since, until, places, asked = self.dating.since, self.dating.until, 0, 0
-        words = "|".join(r"\s+".join(map(re.escape, k.split())) for k in self.options.keywords)
         for posts in self.dating.settled(map(self._select, self.table.batches())):
-            if words:
-                posts = posts.filter(
-                    pc.match_substring_regex(posts["text"], words, ignore_case=True)
-                )
-            times = self.dating.times(posts["date"])
-            inside = np.full(len(times), True) if since is None else times >= since
-            kept = np.full(len(times), True) if since is None else ~np.isnat(times)
+            kept = self._has_keyword(posts["text"])
+            times = self.dating.times(posts["date"], kept)
             if until is not None:
                 kept &= times <= until
-                kept &= since is None or times >= since - (until - since + 1)
+            if since is not None:
+                kept &= ~np.isnat(times) if until is None else times >= since - (until - since + 1)
+            inside = kept if since is None else kept & (times >= since)
             added = {"time": times, "asked": inside, "place": places + kept.cumsum() - 1}
             posts = posts.drop_columns("date")
             for name, values in added.items():
                 posts = posts.append_column(name, pa.array(values))
-            places, asked = places + kept.sum(), asked + (kept & inside).sum()
+            places, asked = places + kept.sum(), asked + inside.sum()
             if kept.any():
                 yield posts if kept.all() else posts.filter(kept)
         self._check(asked)
+
+    def _has_keyword(self, texts: pa.Array) -> np.ndarray:
+        words = "|".join(r"\s+".join(map(re.escape, k.split())) for k in self.options.keywords)
+        return np.array(pc.match_substring_regex(texts, words, ignore_case=True))
 
     def _select(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         authors = text_of(batch, self.author_column) if self.author_column else None

@@ -62,7 +62,7 @@ def _compared(show: Presenter) -> Paragraph:
         Phrase("opening.change", **values),
         now["net"] is not None and net,
         change["words"] and Phrase("opening.words", words=change["words"]),
-        change["previous_is_partial"] and Phrase("opening.partial"),
+        *(Phrase(f"opening.{k}_cut") for k in ("previous", "current") if change[f"{k}_is_partial"]),
     )
 
 

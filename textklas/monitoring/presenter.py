@@ -11,7 +11,7 @@ from textklas.monitoring.summary import Entry, net_sentiment
 from textklas.monitoring.survey import Survey
 from textklas.reports.blocks import clipped, one_cell
 from textklas.reports.colours import DISTINCT, FAINT, coloured, largest_in_order
-from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Share, Trend
+from textklas.reports.values import Label, Link, Mix, Period, Phrase, Share, Tenths, Trend
 
 
 class Presenter:
@@ -31,14 +31,15 @@ class Presenter:
         posts = max(entry["posts"], 1)
         return Mix({label: entry["labels"][label.name] / posts for label in self.labels})
 
-    def net(self, entry: Entry) -> Plain | None:
-        return None if (net := net_sentiment(entry)) is None else Plain(round(net, 1) or 0)
+    def net(self, entry: Entry) -> Tenths | None:
+        return None if (net := net_sentiment(entry)) is None else Tenths(net)
 
     def period(self, start: str, unit: str | None = None) -> Period:
         return Period(datetime.fromisoformat(start), unit or self.timeline["unit"])
 
-    def link(self, entry: Entry, shown: Any = None, **query: Any) -> Link:
-        return Link(shown or entry["name"], tag=entry["tag"], posts=entry["posts"], **query)
+    def link(self, entry: Entry, shown: Any = None, **query: Any) -> Any:
+        link = Link(shown or entry["name"], tag=entry["tag"], posts=entry["posts"], **query)
+        return link if entry["posts"] else link.value
 
     def words(self, words: Sequence[str], **query: Any) -> list[Link]:
         return [Link(word, tag=f"word:{word}", **query) for word in words]

@@ -68,11 +68,13 @@ def add_reasons(
 def _add_evidence(things: list[Entry], census: Census, forms: dict[str, str]) -> set[str]:
     """Give each thing the words that back each label towards it, and return them all."""
     stems, counts = census.evidence.counts()
-    columns = np.split(np.arange(counts.shape[1]), len(things))
-    for thing, own in zip(things, (counts[:, each].toarray().T for each in columns), strict=True):
-        own *= 2 * own > own.sum(0)  # A word that backs every label says nothing of any.
-        thing["words"] = {
-            label: [readable(stems[at].as_py(), forms) for at in largest(n, _THING_WORDS) if n[at]]
-            for label, n in zip(thing["labels"], own, strict=True)
-        }
+    columns = iter(counts.T.tocsr())
+    for thing in things:
+        own, thing["words"] = {label: next(columns) for label in thing["labels"]}, {}
+        totals = sum(own.values()).toarray().ravel()
+        for label, column in own.items():
+            # A word that backs every label says nothing of any.
+            posts = column.data * (2 * column.data > totals[column.indices])
+            best = (column.indices[at] for at in largest(posts, _THING_WORDS) if posts[at])
+            thing["words"][label] = [readable(stems[at].as_py(), forms) for at in best]
     return {word for thing in things for words in thing["words"].values() for word in words}

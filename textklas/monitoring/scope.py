@@ -15,15 +15,19 @@ from textklas.monitoring.timeline import Peak, Timeline, make_timeline
 from textklas.text.chain import Chain
 from textklas.text.repeats import repeat_groups_of_batches
 
-_WEEK = 7
+_WEEK, _MUCH_MISSING = 7, 0.1
 
 
 class Stretch(NamedTuple):
-    """The seconds from `first` to `last`, and a mark for each post in them that is not left out."""
+    """The seconds from `first` to `last`, and a mark for each post in them that is not left out.
+
+    It `is_partial` if the file begins on a later day, or ends well before it does.
+    """
 
     first: np.datetime64
     last: np.datetime64
     posts: np.ndarray
+    is_partial: bool
 
 
 class Scope:
@@ -68,11 +72,13 @@ class Scope:
             end = end if dating.until is None else dating.until + 1
             choices.insert(0, (end, end - dating.since))
         for end, length in choices:
-            now, before = self._stretch(end, length), self._stretch(end - length, length)
+            now, before = (self._stretch(at - length, at - 1, dating) for at in (end, end - length))
             if now.posts.any() and before.posts.any():
                 return {"current": now, "previous": before}
         return {}
 
-    def _stretch(self, end: np.datetime64, length: int) -> Stretch:
-        first, last = end - length, end - 1
-        return Stretch(first, last, self._allowed & (self._times >= first) & (self._times <= last))
+    def _stretch(self, first: np.datetime64, last: np.datetime64, dating: Dating) -> Stretch:
+        posts = self._allowed & (self._times >= first) & (self._times <= last)
+        ends = dating.last + DAY * (dating.last.astype(int) % DAY == 0)  # A date without a time.
+        is_cut = (last - ends).astype(int) > _MUCH_MISSING * (last - first).astype(int)
+        return Stretch(first, last, posts, bool(is_cut or dating.first.astype("M8[D]") > first))

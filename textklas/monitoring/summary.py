@@ -13,7 +13,7 @@ from textklas.monitoring.exhibits import Exhibits
 from textklas.monitoring.groups import Group
 from textklas.monitoring.ledger import Ledger
 from textklas.monitoring.scope import Scope
-from textklas.monitoring.tally import added_up, one_hot
+from textklas.monitoring.tally import added_up, one_hot, rows_of_columns
 from textklas.monitoring.timeline import Peak, Timeline
 from textklas.reports.colours import largest
 
@@ -73,8 +73,8 @@ class Summary:
             related = [{"name": kept[other].name, "posts": int(shared[other])} for other in others]
             share = sizes[at] / max(len(places), 1)
             entries.append(self._entry(kind, groups[at]) | {"related": related, "share": share})
-            for has_label in group.flags.T.toarray()[:-1] if kind == "about" else ():
-                self.exhibits.want(group.places[has_label > 0], _OF_A_VERDICT)
+            for own in rows_of_columns(group.flags)[:-1] if kind == "about" else ():
+                self.exhibits.want(group.places[own], _OF_A_VERDICT)
         return entries
 
     def mix(self, counts: np.ndarray) -> Entry:
@@ -85,8 +85,7 @@ class Summary:
         return (mix := self.mix(counts)) | {"net": net_sentiment(mix)}
 
     def _timeline(self, timeline: Timeline) -> Entry:
-        posts = one_hot(timeline.periods, len(timeline.starts)).tocsc()
-        for places in np.split(posts.indices, posts.indptr[1:-1]):
+        for places in rows_of_columns(posts := one_hot(timeline.periods, len(timeline.starts))):
             self.exhibits.want(places, _OF_A_PERIOD)
         periods = zip(timeline.starts, timeline.counts, strict=True)
         return {
@@ -104,15 +103,12 @@ class Summary:
         return dict(zip(map(str, days), map(self.mix, counts), strict=True))
 
     def _change(self) -> Entry:
-        change: Entry = {
-            key: {"first": iso(first), "last": iso(last)}
-            | self._scored(self.ledger.group(posts).counts())
-            for key, (first, last, posts) in self.scope.compared.items()
-        }
-        begins = np.nanmin(self.ledger.times).astype("M8[D]")
-        return change | {
-            "previous_is_partial": bool(begins > self.scope.compared["previous"].first)
-        }
+        change = Entry()
+        for key, (first, last, posts, is_partial) in self.scope.compared.items():
+            counts = self._scored(self.ledger.group(posts).counts())
+            change[key] = {"first": iso(first), "last": iso(last), **counts}
+            change[f"{key}_is_partial"] = is_partial
+        return change
 
     def _peak(self, timeline: Timeline, peak: Peak) -> Entry:
         posts, start = self.scope.peaks[peak], iso(timeline.starts[peak.period])

@@ -22,6 +22,11 @@ def added_up(codes: np.ndarray, rows: Any, size: int) -> Any:
     return one_hot(codes, size).T.tocsr() @ rows
 
 
+def rows_of_columns(matrix: Any) -> list[np.ndarray]:
+    """Return, for each column of a sparse matrix, the rows where it has a value."""
+    return np.split((columns := matrix.tocsc()).indices, columns.indptr[1:-1])
+
+
 class Tally:
     """A sparse row of counts for each word.
 

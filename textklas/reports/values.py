@@ -26,6 +26,10 @@ class Plain(float):
     """A number that is shown with only the decimals that it has."""
 
 
+class Tenths(float):
+    """A number that is shown with one decimal."""
+
+
 class Label(NamedTuple):
     """A class, with the colour that it has all over the page."""
 

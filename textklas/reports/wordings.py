@@ -6,10 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError
-from textklas.reports.values import Label, Link, Mix, Paragraph, Period, Phrase, Plain, Share
+from textklas.reports.values import (
+    Label,
+    Link,
+    Mix,
+    Paragraph,
+    Period,
+    Phrase,
+    Plain,
+    Share,
+    Tenths,
+)
 
 FOLDER = Path(__file__).parent / "wording"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_FORMS = {Share: ".1%", Plain: "g", Tenths: "z,.1f", float: "z,.3f", int: ","}
 
 
 class Wording:
@@ -50,16 +61,10 @@ class Wording:
             case Period():
                 return self._period(value)
             case Mix():
-                parts = (f"{self.text(k)} {self.number(v, '.0%')}" for k, v in value.largest())
+                parts = (f"{self.text(k)}\u00a0{self.number(v, '.0%')}" for k, v in value.largest())
                 return " · ".join(parts)
-            case Share():
-                return self.number(value, ".1%")
-            case Plain():
-                return self.number(value, "g")
-            case float():
-                return self.number(value, "z,.3f")
-            case int():
-                return self.number(value, ",")
+            case int() | float():
+                return self.number(value, next(_FORMS[k] for k in _FORMS if isinstance(value, k)))
         return _UNPRINTABLE.sub(" ", str(value))
 
     def _period(self, period: Period) -> str:

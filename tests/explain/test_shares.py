@@ -11,6 +11,7 @@ import textklas
 from textklas.errors import DataError
 from textklas.explain import omission
 from textklas.explain.case import Case
+from textklas.explain.explanation import Explanation, ReasonTable
 from textklas.features.base import Block
 from textklas.text.steps import Tokeniser
 
@@ -158,3 +159,14 @@ def test_the_command_prints_text_or_json(fit, tmp_path):
     expected = fit().explain(TEXT)
     assert subprocess.check_output(command, encoding="utf-8").strip() == str(expected)
     assert json.loads(subprocess.check_output([*command, "--json"])) == expected.to_dict()
+
+
+def test_a_table_lines_up_wide_characters_and_wraps_long_cells():
+    table = ReasonTable("T", ["word", "n"], [["😡", 1], ["x" * 61, 20]])
+    shown = Explanation("", "nb", None, None, {}, None, [], {}, [table])
+    assert str(shown).splitlines()[3:] == [
+        "word" + " " * 59 + "n",
+        "😡" + " " * 61 + "1",
+        "x" * 60 + "  20",
+        "x",
+    ]

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 import textklas
 from textklas.cli import app
+from textklas.compiled.threads import thread_count
 from textklas.data.dataset import load_dataset
 from textklas.data.examples import Examples
 from textklas.data.source import Source
@@ -175,6 +176,14 @@ def test_the_file_may_have_several_labels_a_post(model, write_csv):
 def test_an_option_with_nothing_to_act_on_is_refused(command, option):
     result = command("monitor", "sentimen", HARVEST, "--json", *option.split())
     assert (result.code, option.split()[0] in result.err) == (1, True)
+
+
+def test_the_command_gives_one_result_and_takes_four_threads_at_most(command):
+    one, many = (
+        command("monitor", "sentimen", "contoh-sentimen", "--json", "--threads", count).json()
+        for count in ("1", "16")
+    )
+    assert one == many and thread_count() == 4
 
 
 def test_a_later_batch_settles_the_order():

@@ -86,7 +86,8 @@ def monitor(
     from textklas import monitoring
     from textklas.compiled.threads import THREADS_VARIABLE, thread_count
 
-    os.environ[THREADS_VARIABLE] = str(min(thread_count(), _MOST_THREADS))
+    if thread_count() > _MOST_THREADS:
+        os.environ[THREADS_VARIABLE] = str(_MOST_THREADS)
     options = monitoring.MonitorOptions(
         date_column=date_column,
         author_column=author_column,

@@ -96,15 +96,12 @@ def _as_text(section: ReasonTable) -> str:
         for line in zip_longest(*map(_wrapped, map(_cell, row)), fillvalue="")
     ]
     widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-    sides = [str.rjust if numeric else str.ljust for numeric in section.numeric()]
-    table = (
-        "  ".join(
-            pad(text, n + len(text) - cell_len(text))
-            for text, n, pad in zip(line, widths, sides, strict=True)
-        )
-        for line in grid
-    )
-    return "\n".join(map(str.rstrip, [section.title, *table, *map(_cell, section.notes)]))
+    lines, numeric = [section.title], section.numeric()
+    for line in grid:
+        gaps = (" " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True))
+        cells = zip(line, gaps, numeric, strict=True)
+        lines.append("  ".join(gap + text if right else text + gap for text, gap, right in cells))
+    return "\n".join(map(str.rstrip, [*lines, *map(_cell, section.notes)]))
 
 
 def _wrapped(text: str) -> list[str]:

@@ -1,7 +1,6 @@
 """The last pass: count words, and find the label towards each thing."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from textklas.compiled.strings import Strings
+from textklas.model.about import Verdicts
 from textklas.model.model import Model
 from textklas.model.scoring import Worker
 from textklas.monitoring.finders import Finder
@@ -17,6 +17,7 @@ from textklas.monitoring.ledger import Ledger, go_through
 from textklas.monitoring.scope import Scope
 from textklas.monitoring.tally import Tally, one_hot, rows_of_columns
 from textklas.reports.words import count_stems
+from textklas.text.scanner import Ragged
 from textklas.text.texts import from_arrow
 
 
@@ -42,35 +43,31 @@ class Census:
         go_through(ledger.batches, self._count, self._add, "Words", ledger.size)
         self.groups = {name: self._grouped(name) for name in finders}
 
-    def _count(self, posts: pa.RecordBatch) -> dict[Any, Any]:
-        """Return what each tally gets, and each finder's places, things and labels."""
-        places, texts, labels = posts["place"].to_numpy(), posts["text"], len(self._ledger.classes)
+    def _count(self, posts: pa.RecordBatch) -> tuple[Any, dict[str, Verdicts]]:
+        places, texts, finders = posts["place"].to_numpy(), posts["text"], self._finders
         flags = self._ledger.flags[places].toarray() & self._kept[places, None]
         columns = sparse.csr_array(np.column_stack([flags, *(p[places] for p in self._parts)]))
-        stems, has, candidates = self._pool.run(partial(self._read, texts), from_arrow(texts))
-        counted: dict[Any, Any] = {self.words: (stems, has.T @ columns)}
-        for name, finder in self._finders.items():
-            rows, things, codes, _, evidence = finder.verdicts(texts, candidates[name])
-            counted[name] = np.array([places[rows], things, codes], np.int32)
+
+        def read(worker: Worker, packed: Strings) -> tuple[Any, Any, dict[str, np.ndarray]]:
+            found, words = _scan(worker, packed), worker.lexicon.words
+            named = {name: finders[name].candidates(texts, words, found) for name in finders}
+            return *count_stems(worker.lexicon, found), named
+
+        stems, has, named = self._pool.run(read, from_arrow(texts))
+        return (stems, has.T @ columns), {k: finders[k].verdicts(texts, named[k]) for k in named}
+
+    def _add(self, posts: pa.RecordBatch, counted: tuple[Any, dict[str, Verdicts]]) -> None:
+        self.words.add(*counted[0])
+        for name, (rows, things, codes, _, evidence) in counted[1].items():
+            places, finder = posts["place"].to_numpy()[rows], self._finders[name]
+            self._found[name].append(np.array([places, things, codes], np.int32))
             if name == "about" and finder.towards:
-                stems, has, _ = self._pool.run(partial(self._read, None), evidence)
-                cells = np.where(self._kept[places[rows]], things * labels + codes, -1)
-                counted[self.evidence] = stems, has.T @ one_hot(cells, len(finder.names) * labels)
-        return counted
-
-    def _read(self, texts: Any, worker: Worker, packed: Strings) -> tuple[Any, Any, dict[str, Any]]:
-        """The model's own lexicons have met most of the words already."""
-        lexicon, finders = worker.lexicon, self._finders if texts else {}
-        found = lexicon.scan(lexicon.chain.prepare(packed))
-        named = {name: finders[name].candidates(texts, lexicon.words, found) for name in finders}
-        return *count_stems(lexicon, found), named
-
-    def _add(self, _: pa.RecordBatch, counted: dict[Any, Any]) -> None:
-        for key, found in counted.items():
-            if isinstance(key, Tally):
-                key.add(*found)
-            else:
-                self._found[key].append(found)
+                stems, has = self._pool.run(
+                    lambda w, e: count_stems(w.lexicon, _scan(w, e)), evidence
+                )
+                labels = len(self._ledger.classes)
+                cells = np.where(self._kept[places], things * labels + codes, -1)
+                self.evidence.add(stems, has.T @ one_hot(cells, len(finder.names) * labels))
 
     def _grouped(self, key: str) -> list[Group]:
         finder, (places, things, codes) = self._finders[key], np.hstack(self._found.pop(key))
@@ -80,3 +77,8 @@ class Census:
             flags = one_hot(codes, width) + one_hot(np.full_like(codes, width - 1), width)
         each = zip(finder.names, rows_of_columns(one_hot(things, len(finder.names))), strict=True)
         return [Group(name, places[own], flags[own], finder.towards) for name, own in each]
+
+
+def _scan(worker: Worker, texts: Strings) -> Ragged:
+    """The model's own lexicons have met most of the words already."""
+    return worker.lexicon.scan(worker.lexicon.chain.prepare(texts))

@@ -47,10 +47,11 @@ def peaks(show: Presenter) -> Section:
         card = Link(Phrase("text.named_peak", number=number, period=period, of=of), **query)
         details += [[card, *row] for row in _of_peak(show, peak, query) if row[1]]
     columns = ["period", "peak_of", "posts", "times_median", "mix"]
-    cards = Table(
-        "typical", ["period", "item", "text"], details, Phrase("note.typical"), grouped=True
+    return Section(
+        "peaks",
+        Table("peaks", columns, rows, Phrase("note.peaks")),
+        Table("typical", ["period", "item", "text"], details, Phrase("note.typical"), grouped=True),
     )
-    return Section("peaks", Table("peaks", columns, rows, Phrase("note.peaks")), cards)
 
 
 def _of_peak(show: Presenter, peak: Entry, query: dict[str, Any]) -> list[list[Any]]:
@@ -106,18 +107,11 @@ def topics(show: Presenter) -> Section:
 
 
 def notable(show: Presenter) -> Section:
-    def table(key: str, *counts: str) -> Table:
-        rows = [
-            [
-                Link(show.date_of(p) or "↗", row=p["row"]),
-                show.label_of(p),
-                *map(p.get, counts),
-                show.quote(p),
-            ]
-            for p in show.survey[key]
-        ]
-        return Table(key, ["date", "label", *counts, "text"], rows)
+    def row(post: Entry, counts: list[str]) -> dict[str, Any]:
+        date, numbers = show.date_of(post) or "↗", {key: post[key] for key in counts}
+        head = {"date": Link(date, row=post["row"]), "label": show.label_of(post)}
+        return {**head, **numbers, "text": show.quote(post)}
 
-    return Section(
-        "notable", table("latest"), table("most_shared", "shares"), table("most_liked", "likes")
-    )
+    kinds = {"latest": [], "most_shared": ["shares"], "most_liked": ["likes"]}
+    tables = (Table.of(key, [row(post, kinds[key]) for post in show.survey[key]]) for key in kinds)
+    return Section("notable", *tables)

@@ -73,10 +73,9 @@ class Feed:
             "date": self.dating.cells(batch),
             "row": self.rows + np.arange(len(batch)),
         }
+        cells |= {key: filled(text_of(batch, name)) for key, name in self._wanted.items()}
         self.rows += len(batch)
-        return pa.record_batch(
-            cells | {k: filled(text_of(batch, n)) for k, n in self._wanted.items()}
-        )
+        return pa.record_batch(cells)
 
     def _check(self, posts: int) -> None:
         if not self.rows:

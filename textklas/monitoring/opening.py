@@ -23,10 +23,8 @@ def headlines(show: Presenter) -> dict[str | Label, Any]:
 
 def opening(show: Presenter) -> Section:
     survey = show.survey
-    sentences: list[Any] = [
-        Phrase("opening.posts", posts=survey["posts"], figures=_figures(show, survey))
-    ]
-    sentences.append(survey["change"] and _compared(show))
+    posts = Phrase("opening.posts", posts=survey["posts"], figures=_figures(show, survey))
+    sentences = [posts, survey["change"] and _compared(show)]
     peaks = [peak for peak in survey["peaks"] if peak["label"] is None and peak["times_median"] > 1]
     of_labels = [peak for peak in survey["peaks"] if peak["label"] is not None]
     # A rise in complaints is what a reader looks for first.
@@ -52,14 +50,11 @@ def _compared(show: Presenter) -> Paragraph:
     now, before = change["current"], change["previous"]
     growth = now["posts"] / before["posts"] - 1
     way = "more" if growth > 0 else "fewer" if growth else "same"
-    values = {"now": _days(show, now), "before": _days(show, before), "posts": now["posts"]}
-    values |= {
-        "earlier": before["posts"],
-        "growth": Phrase(f"opening.{way}", share=Share(abs(growth))),
-    }
+    grown = Phrase(f"opening.{way}", share=Share(abs(growth)))
+    days = {"now": _days(show, now), "before": _days(show, before)}
     net = Phrase("opening.net", before=show.net(before), now=show.net(now))
     return Paragraph(
-        Phrase("opening.change", **values),
+        Phrase("opening.change", posts=now["posts"], earlier=before["posts"], growth=grown, **days),
         now["net"] is not None and net,
         change["words"] and Phrase("opening.words", words=change["words"]),
         *(Phrase(f"opening.{k}_cut") for k in ("previous", "current") if change[f"{k}_is_partial"]),

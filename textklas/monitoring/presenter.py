@@ -68,10 +68,8 @@ class Presenter:
     def trend(self, periods: Sequence[Entry], **query: Any) -> Trend:
         """Draw a bar for each period, stacked by label where labels exclude each other."""
         shown = [] if self.survey["multilabel"] else self.largest(DISTINCT)
-        counts = [[0, *(each["labels"][label.name] for label in shown)] for each in periods]
-        tops = [
-            [*accumulate(own), each["posts"]] for own, each in zip(counts, periods, strict=True)
-        ]
+        counts = ([each["labels"][label.name] for label in shown] for each in periods)
+        tops = [[0, *accumulate(own), p["posts"]] for own, p in zip(counts, periods, strict=True)]
         edges = (100 - 100 * np.array(tops) / np.max(tops, initial=1)).round(1).tolist()
         places = np.searchsorted(self.starts, [each["start"] for each in periods])
         paths = [

@@ -68,11 +68,11 @@ def add_reasons(
 def _add_evidence(things: list[Entry], census: Census, forms: dict[str, str]) -> set[str]:
     """Give each thing the words that back each label towards it, and return them all."""
     stems, counts = census.evidence.counts()
-    columns = iter(counts.T.tocsr())
-    for thing in things:
-        own, thing["words"] = {label: next(columns) for label in thing["labels"]}, {}
-        totals = sum(own.values()).toarray().ravel()
-        for label, column in own.items():
+    counts, width = counts.tocsc(), len(things[0]["labels"])
+    for number, thing in enumerate(things):
+        own, thing["words"] = counts[:, number * width : (number + 1) * width], {}
+        totals = own.sum(1)
+        for label, column in zip(thing["labels"], own.T, strict=True):
             # A word that backs every label says nothing of any.
             posts = column.data * (2 * column.data > totals[column.indices])
             best = (column.indices[at] for at in largest(posts, _THING_WORDS) if posts[at])

@@ -88,7 +88,7 @@ def test_a_label_peaks_though_volume_is_flat(found):
 @given(st.lists(st.integers(0, 50), min_size=2, max_size=30).filter(any))
 def test_labels_with_steady_shares_never_peak(volumes):
     counts = np.outer(volumes, [3, 7, 10])
-    peaks = Timeline("day", np.arange(len(counts)), counts, None, None, 0).all_peaks()
+    peaks = Timeline("day", np.arange(len(counts)), counts, None, None, None).all_peaks()
     assert {peak.column for peak in peaks} == {-1}
 
 
@@ -104,6 +104,19 @@ def test_the_last_week_or_the_days_asked_for_meet_those_before(found, of):
     assert asked["posts"] == len(asked["embedded"]) == asked["noise"]["all"]["posts"] == 120
     assert not asked["change"]["previous_is_partial"]
     assert of(since="2025-03-05")["change"]["previous_is_partial"]
+
+
+def test_a_stretch_that_the_file_does_not_cover_is_called_partial(of, tmp_path):
+    cut = of(since="2025-03-14")  # The file ends at 10:39.
+    assert (cut["change"]["current_is_partial"], cut["change"]["previous_is_partial"]) == (
+        True,
+        False,
+    )
+    write_monitor_report(cut, ReportOptions(tmp_path / "page.html", "en"))
+    assert "The file ends before" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    # The file covers both stretches, though the posts with these words do not.
+    rare = of(since="2025-03-10", until="2025-03-13", keywords=["padam", "Pesanan 9"])["change"]
+    assert not (rare["current_is_partial"] or rare["previous_is_partial"])
 
 
 def test_things_agree_with_about(found, model):
@@ -208,7 +221,7 @@ def test_reactions_are_read_as_people_write_them(found):
 
 
 def test_a_large_file_holds_a_sample_with_posts_of_every_name(found, of, monkeypatch, tmp_path):
-    for name, value in {"SAMPLE_POSTS": 30, "_ALL_UP_TO": 30, "_MOST_BYTES": 50_000}.items():
+    for name, value in {"_SAMPLE_POSTS": 30, "_ALL_UP_TO": 30, "_MOST_BYTES": 50_000}.items():
         monkeypatch.setattr(exhibits, name, value)
     small = of(about=THINGS)
     assert len(exhibits.for_script(small["embedded"])) < 51_000
@@ -282,7 +295,7 @@ def test_every_link_opens_posts(page):
         return !document.querySelector("#list li");
     }).map(link => link.textContent)"""
     links = page.locator("section:not(#posts) a[data-query]")
-    assert links.count() > 100 and links.evaluate_all(script) == ["Tiada"]
+    assert links.count() > 100 and links.evaluate_all(script) == []
 
 
 def test_posts_stay_text_and_only_web_addresses_are_links(page):

@@ -6,10 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from textklas.errors import ConfigError
-from textklas.reports.values import Label, Link, Mix, Period, Phrase, Plain, Share
+from textklas.reports.values import (
+    Label,
+    Link,
+    Mix,
+    Paragraph,
+    Period,
+    Phrase,
+    Plain,
+    Share,
+    Tenths,
+)
 
 FOLDER = Path(__file__).parent / "wording"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_FORMS = {Share: ".1%", Plain: "g", Tenths: "z,.1f", float: "z,.3f", int: ","}
 
 
 class Wording:
@@ -19,11 +30,9 @@ class Wording:
         if lang not in (known := sorted(path.stem for path in FOLDER.glob("*.toml"))):
             raise ConfigError(f"No report language {lang!r}. Choose from: {', '.join(known)}.")
         self.lang = lang
+        groups = tomllib.loads((FOLDER / f"{lang}.toml").read_text(encoding="utf-8"))
         self.phrases = {
-            f"{group}.{key}": text
-            for path in FOLDER.rglob(f"{lang}.toml")
-            for group, texts in tomllib.loads(path.read_text(encoding="utf-8")).items()
-            for key, text in texts.items()
+            f"{name}.{key}": groups[name][key] for name in groups for key in groups[name]
         }
         self._marks = str.maketrans(",.", self("format.thousands") + self("format.decimal"))
 
@@ -45,23 +54,17 @@ class Wording:
                 return self(value.key, **value.values)
             case Label(inner) | Link(value=inner):
                 return self.text(inner)
+            case Paragraph():
+                return " ".join(map(self.text, value.phrases))
             case list():
                 return ", ".join(map(self.text, value))
             case Period():
                 return self._period(value)
             case Mix():
-                parts = (
-                    f"{self.text(name)} {self.number(v, '.0%')}" for name, v in value.largest()
-                )
+                parts = (f"{self.text(k)}\u00a0{self.number(v, '.0%')}" for k, v in value.largest())
                 return " · ".join(parts)
-            case Share():
-                return self.number(value, ".1%")
-            case Plain():
-                return self.number(value, "g")
-            case float():
-                return self.number(value, "z,.3f")
-            case int():
-                return self.number(value, ",")
+            case int() | float():
+                return self.number(value, next(_FORMS[k] for k in _FORMS if isinstance(value, k)))
         return _UNPRINTABLE.sub(" ", str(value))
 
     def _period(self, period: Period) -> str:

@@ -1,6 +1,7 @@
 import multiprocessing
 import sys
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -147,3 +148,11 @@ def test_several_labels_keep_their_names_across_shards(posts, monkeypatch):
     monkeypatch.setattr("textklas.text.texts.SHARD_BYTES", 500)
     assert model.tags(texts, 0.6).labels() == expected
     assert len(set(expected)) > 3
+
+
+def test_a_dropped_model_frees_its_words_at_once(posts_model_file):
+    textklas.load(posts_model_file)  # Compiling holds on to its arguments.
+    model = textklas.load(posts_model_file)
+    pool = weakref.ref(model.scorer.pool)
+    del model
+    assert pool() is None

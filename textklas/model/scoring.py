@@ -1,6 +1,7 @@
 """From texts to a classifier's scores, a shard a thread."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from textklas.compiled.strings import Strings, pack
 from textklas.compiled.threads import in_parallel, thread_count
 from textklas.data.cells import Rows, as_rows
 from textklas.features.base import fold_all, joined, total_offset
-from textklas.features.folding import TokenScorer
+from textklas.features.folding import Folded, TokenScorer
 from textklas.features.keys import skipped_marks
 from textklas.model.contents import Contents
 from textklas.text.lexicon import Lexicon
@@ -39,8 +40,9 @@ class Scorer:
         self.folded = None
         if isinstance(classifier, Hyperplanes):
             self.folded = fold_all(contents.blocks, classifier.weights)
-        first = self._hire()
-        self.pool = Pool(self._hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
+        hire = partial(_hire, contents, self.folded)  # A method would keep a dropped model alive.
+        first = hire()
+        self.pool = Pool(hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
 
     def scores(self, texts: Any, threads: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the scores, and each text's number of tokens."""
@@ -67,20 +69,6 @@ class Scorer:
             return as_rows(given, columns, self._contents.info.get("text_columns", ()))
         return as_texts(given)
 
-    def _hire(self) -> Worker:
-        """Make a worker that already knows the commonest words of the training texts."""
-        chain, classifier = self._contents.chain, self._contents.classifier
-        if not (self.folded and isinstance(classifier, Hyperplanes)):
-            return Worker(Lexicon(chain), None)
-        skipped, dtype = skipped_marks(chain.config), classifier.weights.dtype
-        bias = classifier.bias + total_offset(self._contents.blocks, classifier.weights)
-        lexicon, sums = Lexicon(chain), TokenScorer(self.folded, bias, skipped, dtype)
-        # PySastrawi would spend seconds on words that may never come.
-        common = "" if chain.sastrawi else sums.head_start(self._contents.common_words)
-        tokens = lexicon.tokens(lexicon.scan(pack([common])), chain.config)
-        sums.scores(lexicon.words, tokens)
-        return Worker(lexicon, sums)
-
     def _score(self, worker: Worker, shard: Strings, cells: Any) -> tuple[np.ndarray, np.ndarray]:
         texts = worker.lexicon.read(shard)
         lengths = texts.tokens.offsets[1:] - texts.tokens.offsets[:-1]
@@ -89,3 +77,17 @@ class Scorer:
         texts, lengths = texts._replace(cells=cells), lengths + (cells is not None)
         inputs = joined([block.matrix(texts) for block in self._contents.blocks.values()])
         return self._contents.classifier.scores(inputs), lengths
+
+
+def _hire(contents: Contents, folded: list[Folded] | None) -> Worker:
+    """Make a worker that already knows the commonest words of the training texts."""
+    chain, classifier, lexicon = contents.chain, contents.classifier, Lexicon(contents.chain)
+    if not (folded and isinstance(classifier, Hyperplanes)):
+        return Worker(lexicon, None)
+    bias = classifier.bias + total_offset(contents.blocks, classifier.weights)
+    sums = TokenScorer(folded, bias, skipped_marks(chain.config), classifier.weights.dtype)
+    # PySastrawi would spend seconds on words that may never come.
+    common = "" if chain.sastrawi else sums.head_start(contents.common_words)
+    tokens = lexicon.tokens(lexicon.scan(pack([common])), chain.config)
+    sums.scores(lexicon.words, tokens)
+    return Worker(lexicon, sums)

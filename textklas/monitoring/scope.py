@@ -1,6 +1,5 @@
 """Which posts a report counts, and which periods it singles out or compares."""
 
-import gc
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,6 @@ class Scope:
 
     def __init__(self, ledger: Ledger, feed: Feed, chain: Chain) -> None:
         self.asked, self._times, spam = ledger.facts["asked"], ledger.times, gambling(ledger)
-        gc.collect()  # A model refers to itself, so only this frees the spam model's words.
         self.repeats = repeat_groups_of_batches(chain, (posts["text"] for posts in ledger.batches))
         finders = {
             "copies": lambda wanted: copies(ledger, self.repeats, wanted),

@@ -67,7 +67,7 @@ def _unmask(
     size = 0
     for row in range(1, len(rows)):
         at, end = rows[row - 1], rows[row]
-        has_plain_letters = _has_plain_letters(text, at, end)
+        has_plain_letters = -1  # Few texts need to know.
         while at < end:
             start = _skip(text, at, end, False)
             size = _copy(text, at, start, out, size)
@@ -80,7 +80,10 @@ def _unmask(
             word = out.data[first:size]
             if not 4 <= len(word) <= LONGEST_WORD:
                 continue
-            disguised = spaced_end > 0 or (has_plain_letters and _is_styled(out, first, size))
+            styled = _is_styled(out, first, size)
+            if styled and has_plain_letters < 0:
+                has_plain_letters = int(_has_plain_letters(text, rows[row - 1], end))
+            disguised = spaced_end > 0 or (styled and has_plain_letters > 0)
             numbered, suffixed = _is_numbered(word), _is_suffixed(word)
             known = (disguised or suffixed) and is_known(stems, listed, word, len(word), root)
             if disguised and known:
@@ -179,13 +182,15 @@ def _has_plain_letters(text: _Traced, start: int, end: int) -> bool:
     return 4 * plain > letters
 
 
-@inner
+@inline
 def _is_styled(text: _Traced, start: int, end: int) -> bool:
     """Tell whether two or more characters were written in an unusual way."""
     styled = 0
     for at in range(start, end):
         origin = text.origins[at]
-        if text.data[at] >= 0x80 or (at + 1 < end and _touches_flag(text, at)):
+        if text.data[at] >= 0x80 or (
+            at + 1 < end and text.source[origin] >= 0x80 and _touches_flag(text, at)
+        ):
             return False
         filled = at + 1 < end and text.origins[at + 1] > origin + 1
         # What follows a plain letter may be a mark or a filler.
@@ -202,7 +207,7 @@ def _touches_flag(text: _Traced, at: int) -> bool:
     return touching and kind_at(text.kinds, text.source, following)[0] == FLAG
 
 
-@inner
+@inline
 def _is_numbered(word: np.ndarray) -> bool:
     """Tell a name with a number on its end, as in `slot88`, `visi4d` and `wibu69jp`. Not a year."""
     end = len(word)
@@ -215,7 +220,7 @@ def _is_numbered(word: np.ndarray) -> bool:
     return start >= 3 and is_letter(word[0]) and (2 <= end - start <= _LONGEST_NUMBER or lottery)
 
 
-@inner
+@inline
 def _is_suffixed(word: np.ndarray) -> bool:
     """Tell a name such as `nagatoto` or `nagat0t0`: four letters or more, then an ending."""
     tail = np.int64(0)

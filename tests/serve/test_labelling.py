@@ -92,7 +92,7 @@ def tabs(browser):
 
 
 def counts(page, labelled, left):
-    page.locator("#count").get_by_text(
+    page.locator("#subtitle").get_by_text(
         f"{labelled} berlabel · {left} tersisa", exact=True
     ).wait_for()
 

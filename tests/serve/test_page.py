@@ -135,7 +135,7 @@ def test_the_page_asks_for_the_token(visit):
     page.fill("#text", "mantap")
     page.fill("#token", "salah")
     page.press("#token", "Enter")
-    expect(page.locator("#token-status")).to_contain_text("Token salah")
+    expect(page.locator("#status")).to_contain_text("Token salah")
     page.fill("#token", "rahasia")
     page.press("#token", "Enter")
     expect(page.locator("#predicted")).to_have_text("positif")

@@ -1,13 +1,15 @@
 """What the server makes of an uploaded table: the tagged file, its summary, or a report."""
 
+import secrets
+import shutil
 from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from threading import Lock
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+import msgspec
 import pyarrow as pa
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from textklas.batch.entities import mark_table
@@ -18,16 +20,10 @@ from textklas.model.model import AnyModel, Model, as_model
 from textklas.reports.blocks import clipped
 from textklas.reports.options import ReportOptions
 from textklas.tables import Columns, Writer, open_writer
+from textklas.tables.arrays import strings
 
 _FIRST_ROWS = 5
 _ONE_REPORT_AT_A_TIME = Lock()  # matplotlib is not safe in several threads.
-
-
-class Answer(NamedTuple):
-    """A file to send back, and what to say about it."""
-
-    path: Path
-    summary: dict[str, Any] | None = None
 
 
 class Upload(BaseModel):
@@ -42,7 +38,7 @@ class Upload(BaseModel):
     encoding: str | None = None
     header: bool | None = None
 
-    def answer(self, model: AnyModel, data: Source, folder: Path) -> Answer:
+    def answer(self, model: AnyModel, data: Source, folder: Path) -> FileResponse:
         """Do the job, writing only in `folder`."""
         raise NotImplementedError
 
@@ -53,25 +49,22 @@ class TagUpload(Upload):
     format: Literal["csv", "tsv", "xlsx", "jsonl", "parquet"] = "csv"
     summary: bool = Field(False, description="Answer with a form of `summary` and `file`.")
 
-    def answer(self, model: AnyModel, data: Source, folder: Path) -> Answer:
+    def answer(self, model: AnyModel, data: Source, folder: Path) -> FileResponse:
         table, columns = data.open("ignored")
         path = folder / f"tagged.{self.format}"
-        with open_writer(path) as writer:
+        with open_writer(path) as file:
+            summary = _Summary(file, model, len(table.columns), columns)
+            writer = summary if self.summary else file
             if isinstance(model, Model):
-                watcher = _Watcher(writer, columns, len(table.columns), list(model.task.columns))
-                rows = tag_table(model, table, columns, watcher if self.summary else writer)
+                rows = tag_table(model, table, columns, writer)
             else:
-                watcher = _NameWatcher(writer, columns, len(table.columns), model.contents.types)
                 spans = self.format in ("jsonl", "parquet")
-                rows = mark_table(model, table, columns, watcher, spans=spans)
-        summary = {
-            "rows": rows,
-            "columns": table.columns,
-            "text_columns": columns.text,
-            "labels": watcher.labels.most_common(),
-            "first_rows": watcher.first_rows,
-        }
-        return Answer(path, summary if self.summary else None)
+                rows = mark_table(model, table, columns, writer, spans=spans)
+        if not self.summary:
+            return FileResponse(path, filename=path.name)
+        read = {"rows": rows, "columns": table.columns, "text_columns": columns.text}
+        found = {"labels": summary.counts.most_common(), "first_rows": summary.first}
+        return _form(read | found, path)
 
 
 class MonitorUpload(Upload):
@@ -80,7 +73,7 @@ class MonitorUpload(Upload):
     lang: Literal["id", "en"] = "id"
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
 
-    def answer(self, model: AnyModel, data: Source, folder: Path) -> Answer:
+    def answer(self, model: AnyModel, data: Source, folder: Path) -> FileResponse:
         # Imported here, so that a server that only tags never loads matplotlib.
         from textklas.monitoring import MonitorOptions, monitor, write_monitor_report
 
@@ -88,48 +81,61 @@ class MonitorUpload(Upload):
         survey["source"] = clipped(self.name) or survey["source"]
         with _ONE_REPORT_AT_A_TIME:
             write_monitor_report(survey, ReportOptions(path := folder / "monitor.html", self.lang))
-        return Answer(path)
+        return FileResponse(path, filename=path.name)
 
 
-class _Watcher(Writer):
+class _Summary(Writer):
     """Counts the labels and keeps the first rows, on their way to another writer."""
 
-    def __init__(
-        self, writer: Writer, columns: Columns, label_position: int, names: list[str]
-    ) -> None:
-        super().__init__(writer)
-        self._columns, self._at = columns, label_position
-        self._names = names
-        self.labels: Counter[str | None] = Counter()
-        self.first_rows: list[tuple[str, str | None, float | None]] = []
+    def __init__(self, writer: Writer, model: AnyModel, first_added: int, columns: Columns) -> None:
+        self._writer, self._model, self._at, self._columns = writer, model, first_added, columns
+        self.counts: Counter[str | None] = Counter()
+        self.first: list[tuple[str, str | None, float | None]] = []
 
-    def _encode(self, batch: pa.RecordBatch) -> Any:
-        return self._sink.encode(batch), batch
+    def encode(self, batch: pa.RecordBatch) -> Any:
+        return self._writer.encode(batch), batch
 
-    def _put(self, data: Any) -> None:
-        encoded, batch = data
-        self._sink.write(encoded)
-        first = batch.slice(0, _FIRST_ROWS - len(self.first_rows))
-        self._watch(batch.columns[self._at :], map(clipped, self._columns.texts(first).to_pylist()))
+    def write(self, batch: Any) -> None:
+        encoded, rows = batch
+        self._writer.write(encoded)
+        texts = self._columns.texts(rows.slice(0, _FIRST_ROWS - len(self.first))).to_pylist()
+        add = self._add_labels if isinstance(self._model, Model) else self._add_names
+        add(self._model, rows.columns[self._at :], texts)
 
-    def _watch(self, added: list[pa.Array], texts: Iterable[str]) -> None:
-        labels: list[list[Any]] = [column.to_pylist() for column in added[::2]]
-        for at, name in enumerate(self._names):
-            labels[at] = [label and column_class(name, label) for label in labels[at]]
-        self.labels.update(chain(*labels))
+    def _add_labels(self, model: Any, added: list[pa.Array], texts: list[str]) -> None:
+        """`added` has the labels and then the confidence of each column of labels."""
+        labels = list(map(_classes, model.task.columns, added[::2])) or added[:1]
+        # A text with no tokens has no label in any column, and is counted once.
+        for own in (labels[0], *(other.drop_null() for other in labels[1:])):
+            self.counts.update(dict(pair.values() for pair in own.value_counts().to_pylist()))
         for at, text in enumerate(texts):
-            own, sure = [each[at] for each in labels], [each[at].as_py() for each in added[1::2]]
-            self.first_rows.append(
-                (text, own[0] and LABEL_SEPARATOR.join(own), sure[0] and min(sure))
-            )
+            own, sure = ([column[at].as_py() for column in each] for each in (labels, added[1::2]))
+            label = own[0] and LABEL_SEPARATOR.join(own)
+            self.first.append((clipped(text), label, sure[0] and min(sure)))
 
-
-class _NameWatcher(_Watcher):
-    """Counts the rows with a name of each type."""
-
-    def _watch(self, added: list[pa.Array], texts: Iterable[str]) -> None:
-        columns = dict(zip(self._names, added, strict=False))
-        self.labels.update({kind: len(own) - own.null_count for kind, own in columns.items()})
+    def _add_names(self, model: Any, added: list[pa.Array], texts: list[str]) -> None:
+        """Count the rows with a name of each type."""
+        columns = dict(zip(model.contents.types, added, strict=False))
+        self.counts.update({kind: len(own) - own.null_count for kind, own in columns.items()})
         for at, text in enumerate(texts):
             names = filter(None, (own[at].as_py() for own in columns.values()))
-            self.first_rows.append((text, clipped("; ".join(names)), None))
+            self.first.append((clipped(text), clipped("; ".join(names)), None))
+
+
+def _classes(column: str, labels: pa.Array) -> pa.Array:
+    coded = labels.dictionary_encode()
+    return strings(column_class(column, label) for label in coded.dictionary).take(coded.indices)
+
+
+def _form(summary: dict[str, Any], path: Path) -> FileResponse:
+    """Put `summary` and `file` in one multipart form, which a browser can take apart."""
+    boundary, form = secrets.token_hex(), path.with_name("form")
+    part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+    with form.open("wb") as out, path.open("rb") as file:
+        out.write(f'{part}"summary"\r\n\r\n'.encode() + msgspec.json.encode(summary))
+        out.write(f'\r\n{part}"file"; filename="{path.name}"\r\n'.encode())
+        out.write(b"Content-Type: application/octet-stream\r\n\r\n")
+        shutil.copyfileobj(file, out)
+        out.write(f"\r\n--{boundary}--\r\n".encode())
+    path.unlink()
+    return FileResponse(form, media_type=f"multipart/form-data; boundary={boundary}")

@@ -1,13 +1,13 @@
-"""Reading a request's body within limits, and the shapes of the JSON that comes and goes."""
+"""Reading a request's body within limits, and writing an answer's."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 from fastapi import HTTPException, Request, Response
-from starlette.requests import ClientDisconnect
+from starlette.types import Message
 
 from textklas.serve.limits import Limits
 
@@ -27,43 +27,19 @@ class Single(msgspec.Struct, forbid_unknown_fields=True):
     text: str
 
 
-# These two only describe the answer. Plain dictionaries are quicker to make and to encode.
-@dataclass
-class Result:
-    """Both are null for a text with no tokens. With a label a column, both go by column."""
-
-    predicted: str | int | float | bool | dict[str, str | int | None] | None
-    confidence: float | dict[str, float | None] | None
-
-
-@dataclass
-class Found:
-    """From an entity model: the `start`, `end`, `text`, `type` and `confidence` of each span."""
-
-    entities: list[dict[str, str | int | float]]
-
-
-@dataclass
-class Results:
-    """A result for each text, in order."""
-
-    results: list[Result] | list[Found]
-
-
 async def chunks(request: Request, most_bytes: int, patience: float) -> AsyncIterator[bytes]:
     """Yield the body as it comes. It is counted, since a chunked one states no length."""
     check_size(int(request.headers.get("content-length", 0)), most_bytes, "bytes")
-    stream, size = request.stream(), 0
-    while True:
-        try:
+    size, is_more = 0, True
+    while is_more:
+        message: Message = {}
+        with suppress(TimeoutError):
             async with asyncio.timeout(patience):
-                chunk = await anext(stream, b"")
-        except (TimeoutError, ClientDisconnect):
-            raise HTTPException(408, "The body stopped coming. Send it again.") from None
-        if not chunk:
-            return
-        size += len(chunk)
-        check_size(size, most_bytes, "bytes")
+                message = await request.receive()
+        if message.get("type") != "http.request":
+            raise HTTPException(408, "The body stopped coming. Send it again.")
+        chunk, is_more = message.get("body", b""), message.get("more_body", False)
+        check_size(size := size + len(chunk), most_bytes, "bytes")
         yield chunk
 
 

@@ -13,11 +13,12 @@ from fastapi.concurrency import run_in_threadpool
 
 from textklas.errors import ConfigError, DataError
 from textklas.labelling.desk import Desk
-from textklas.serve.app import add_page
 from textklas.serve.bodies import json_response, read_json
 from textklas.serve.limits import Limits
 from textklas.serve.server import announce, listen, serve_until_stopped
+from textklas.serve.site import guarded_site
 
+_Key = Annotated[str, msgspec.Meta(pattern="^[0-9]{1,20}$")]  # Too long for JavaScript's numbers.
 _USUAL_PORT = 8001  # The same each time, so that an open tab finds a restarted command.
 
 
@@ -25,9 +26,7 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
     """{"output": "OUT.csv", "key": "...", "labels": ["..."]}"""
 
     output: str
-    key: Annotated[str, msgspec.Meta(pattern="^[0-9]{1,20}$")] | None = (
-        None  # Too long for JavaScript.
-    )
+    key: _Key | None = None
     labels: list[str] | None = None
     undo: list[str] | None = None
     classes: list[str] | None = None
@@ -35,7 +34,7 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
 
 def create_labelling_app(desk: Desk, token: str | None, train: str) -> FastAPI:
     """Each request is answered with the desk's state, and the command that trains on it."""
-    app = FastAPI(openapi_url=None)
+    app = guarded_site("label", token)
 
     def apply(change: Change) -> Response:
         if change.output != str(desk.output):  # A tab was left open, and another person began.
@@ -56,7 +55,6 @@ def create_labelling_app(desk: Desk, token: str | None, train: str) -> FastAPI:
     async def change(request: Request) -> Response:
         return await run_in_threadpool(apply, await read_json(request, Change, Limits()))
 
-    add_page(app, ["label.html", "label.js"], token)
     return app
 
 

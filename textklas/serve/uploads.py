@@ -1,10 +1,11 @@
 """Receiving a file, in a folder that lasts until the answer has been sent."""
 
+import asyncio
 import gc
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
@@ -12,14 +13,14 @@ from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from textklas.data.source import Source
 from textklas.errors import ChoiceError, TextklasError, TooLargeError
 from textklas.model.model import AnyModel
-from textklas.serve.answers import Answer, Upload
+from textklas.serve.answers import Upload
 from textklas.serve.bodies import chunks
-from textklas.serve.download import Download
 from textklas.serve.limits import Limits
 
 _SUFFIX = re.compile(r"(\.[a-z]{1,8})?(\.gz)?\Z")
@@ -44,28 +45,40 @@ class Uploads:
                 async for chunk in chunks(request, limits.upload_bytes, limits.silence_seconds):
                     await run_in_threadpool(file.write, chunk)
             outcome = await run_in_threadpool(self._try, source, upload)
-            if isinstance(outcome, Answer):
-                return Download(outcome, cleanup.pop_all(), limits.silence_seconds)
+            if isinstance(outcome, FileResponse):
+                return _Download(outcome, cleanup.pop_all(), limits.silence_seconds)
             gc.collect()  # Windows cannot delete a file that an abandoned reader holds open.
             return outcome
 
-    def _try(self, path: Path, upload: Upload) -> Answer | Response:
+    def _try(self, path: Path, upload: Upload) -> Response:
         """Return a failure, since raising it would keep the reader alive."""
+        options = upload.model_dump(include=Upload.model_fields.keys() - {"name"})
+        usual, most = self.model.info.get("text_columns", ()), self.limits.unpacked_bytes
         try:
-            return upload.answer(self.model, self._source(path, upload), path.parent)
-        except HTTPException as error:
-            return JSONResponse({"detail": error.detail}, error.status_code)
+            source = Source([path], usual_text=usual, most_bytes=most, **options)
+            return upload.answer(self.model, source, path.parent)
         except TextklasError as error:
             problem: dict[str, Any] = {"detail": str(error).replace(f"{path.parent}{os.sep}", "")}
             if isinstance(error, ChoiceError):
                 problem |= {"option": error.option[2:].replace("-", "_"), "choices": error.choices}
             return JSONResponse(problem, 413 if isinstance(error, TooLargeError) else 422)
 
-    def _source(self, path: Path, upload: Upload) -> Source:
-        options = upload.model_dump(include=Upload.model_fields.keys() - {"name"})
-        usual = self.model.info.get("text_columns", ())
-        most = self.limits.unpacked_bytes
-        return Source([path], usual_text=usual, most_bytes=most, **options)
+
+class _Download(Response):
+    """Runs `cleanup` once `file` is sent, or the client has read nothing for `patience` seconds."""
+
+    def __init__(self, file: FileResponse, cleanup: ExitStack, patience: float) -> None:
+        super().__init__()
+        self._file, self._cleanup, self._patience = file, cleanup, patience
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_in_time(message: Message) -> None:
+            async with asyncio.timeout(self._patience):
+                await send(message)
+
+        # A background task would be skipped if sending failed.
+        with self._cleanup, suppress(TimeoutError):
+            await self._file(scope, receive, send_in_time)
 
 
 @contextmanager

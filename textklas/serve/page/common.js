@@ -20,7 +20,7 @@ const written = (value) =>
 
 export const percent = (part) => written({ percent: part });
 export const phrase = (key, ...values) =>
-  PHRASES[root.lang][key].replace(/{}/g, () => written(values.shift()));
+  PHRASES[key][root.lang === "id" ? 0 : 1].replace(/{}/g, () => written(values.shift()));
 
 // An element remembers its phrase, so that it can be said again in the other language.
 export function say(element, key = "", ...values) {
@@ -64,4 +64,21 @@ export async function reporting(status, work) {
     status.className = "error";
     status.dataset.detail = error.answer?.detail ?? "";
   }
+}
+
+// Runs the frame. `connect` asks the server with the token so far; `redraw` follows a new language.
+export function begin(connect, redraw) {
+  $("language").onclick = () => {
+    root.lang = localStorage.language = root.lang === "id" ? "en" : "id";
+    translate();
+    redraw();
+  };
+  $("unlock").onsubmit = (event) => {
+    event.preventDefault();
+    server.token = $("token").value;
+    connect();
+  };
+  root.lang = localStorage.language === "en" ? "en" : "id";
+  translate();
+  connect();
 }

@@ -1,5 +1,5 @@
 // The labelling page. The server keeps everything, and each reply is the whole state.
-import { $, Problem, ask, bar, phrase, reporting, root, say, server, span, translate } from "./common.js";
+import { $, Problem, ask, bar, begin, phrase, reporting, say, span } from "./common.js";
 
 const KEYS = [..."1234567890abcdefghijklmopqrtvwxyz"]; // N, S and U are taken.
 const REFRESH_MS = 3000;
@@ -41,7 +41,7 @@ function draw() {
   const { question, classes, last, skipped, score } = state;
   const several = $("several").checked, suggested = question?.suggested ?? [];
   $("desk").hidden = false;
-  say($("count"), "labelled", state.labelled, state.open);
+  say($("subtitle"), "labelled", state.labelled, state.open);
   say($("problem"), state.problem && "notWritten", state.output).dataset.detail = state.problem;
   say($("hint"), !question ? "finished" : !classes.length ? "firstClasses" : question.random ? "atRandom" : "pick");
   $("choices").replaceChildren(...(question ? classes : []).map(([name], at) => choice(name, at, suggested)));
@@ -100,16 +100,6 @@ $("add").onsubmit = (event) => {
   $("question").focus();
   send({ classes: [...state.typed, ...names] });
 };
-$("unlock").onsubmit = (event) => {
-  event.preventDefault();
-  server.token = $("token").value;
-  send();
-};
-$("language").onclick = () => {
-  root.lang = localStorage.language = root.lang === "id" ? "en" : "id";
-  translate();
-  if (state) draw();
-};
 // After a click, Enter must not press the same button again.
 document.onclick = (event) => event.detail && event.target.closest("button, .tick") && document.activeElement.blur();
 document.onkeydown = (event) => {
@@ -127,6 +117,4 @@ document.onkeydown = (event) => {
 const refresh = () => document.hidden || $("status").textContent || send();
 setInterval(refresh, REFRESH_MS);
 window.onfocus = refresh;
-root.lang = localStorage.language === "en" ? "en" : "id";
-translate();
-send();
+begin(send, () => state && draw());

@@ -1,14 +1,14 @@
-// The token, the language and the typed text.
-import { $, ask, bar, percent, phrase, reporting, root, say, server, span, translate } from "./common.js";
+// The typed text.
+import { $, ask, bar, begin, percent, phrase, reporting, root, say, server, span } from "./common.js";
 import "./files.js";
 
 const MOST_BARS = 8;
 const TYPING_PAUSE_MS = 200;
 let typing;
 
-const connect = () => reporting($("token-status"), async () => {
+const connect = () => reporting($("status"), async () => {
   const model = (server.model = await (await ask("model")).json());
-  say($("model"), "model", model.classifier, model.classes.slice(0, 20).join(", "));
+  say($("subtitle"), "model", model.classifier, model.classes.slice(0, 20).join(", "));
   root.dataset.task = model.task ?? "";
   explain();
 });
@@ -65,20 +65,8 @@ function show({ predicted, confidence, label, words, probabilities }) {
   ]));
 }
 
-$("language").onclick = () => {
-  root.lang = localStorage.language = root.lang === "id" ? "en" : "id";
-  translate();
-  explain();
-};
-$("unlock").onsubmit = (event) => {
-  event.preventDefault();
-  server.token = $("token").value;
-  connect();
-};
 $("text").oninput = () => {
   clearTimeout(typing);
   typing = setTimeout(explain, TYPING_PAUSE_MS);
 };
-root.lang = localStorage.language === "en" ? "en" : "id";
-translate();
-connect();
+begin(connect, explain);

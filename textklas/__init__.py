@@ -4,32 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from textklas.data.reading import read
-    from textklas.errors import TextklasError
-    from textklas.estimators.entities import EntityTagger
-    from textklas.estimators.neighbours import KNNClassifier, KNNRegressor
-    from textklas.estimators.preprocessor import Preprocessor
-    from textklas.estimators.text import TextClassifier
-    from textklas.estimators.trees import TreeClassifier
-    from textklas.estimators.vectorizer import Vectorizer
-    from textklas.model.model import Model, load
-    from textklas.text.stems import stem
+    from textklas.data.reading import read as read
+    from textklas.errors import TextklasError as TextklasError
+    from textklas.estimators.entities import EntityTagger as EntityTagger
+    from textklas.estimators.neighbours import KNNClassifier as KNNClassifier
+    from textklas.estimators.neighbours import KNNRegressor as KNNRegressor
+    from textklas.estimators.preprocessor import Preprocessor as Preprocessor
+    from textklas.estimators.text import TextClassifier as TextClassifier
+    from textklas.estimators.trees import TreeClassifier as TreeClassifier
+    from textklas.estimators.vectorizer import Vectorizer as Vectorizer
+    from textklas.model.model import Model as Model
+    from textklas.model.model import load as load
+    from textklas.text.stems import stem as stem
 
 __version__ = "0.1.0"
-__all__ = [
-    "EntityTagger",
-    "KNNClassifier",
-    "KNNRegressor",
-    "Model",
-    "Preprocessor",
-    "TextClassifier",
-    "TextklasError",
-    "TreeClassifier",
-    "Vectorizer",
-    "load",
-    "read",
-    "stem",
-]
 
 # Imports are most of a small job, so each name is imported at its first use.
 _MODULES = {
@@ -46,6 +34,7 @@ _MODULES = {
     "read": "data.reading",
     "stem": "text.stems",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

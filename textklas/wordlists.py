@@ -281,10 +281,6 @@ def _entries(values: list[Any]) -> Rows:
 
 
 def _cell(value: Any) -> str:
-    return (
-        " ".join(map(str, value))
-        if isinstance(value, list)
-        else ""
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return "" if value is None else str(value)

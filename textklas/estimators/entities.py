@@ -1,27 +1,22 @@
 """The entity tagger as a scikit-learn estimator."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from sklearn.utils.validation import check_is_fitted
+import pandas as pd
 
 from textklas.config import ConfigSource
 from textklas.data.spans import MarkedTexts
-from textklas.estimators.settings import Configurable
+from textklas.estimators.base import OfModel
 from textklas.model.entities import EntityModel
-from textklas.tasks.spans import Span
 from textklas.training.entities import evaluate_entities, fit_entities
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-class EntityTagger(Configurable):
+class EntityTagger(OfModel[EntityModel]):
     """Learns to find names, or any other spans, from texts in which they are marked.
 
     `config` is a TOML file or a dict of settings. A setting may also be given by itself, as in
-    `EntityTagger(knowledge=False)`. The result is `model_`, whose methods say what these do.
+    `EntityTagger(knowledge=False)`. The result is `model_`.
     """
 
     def __init__(self, *, config: ConfigSource = None, seed: int = 0, **settings: Any) -> None:
@@ -31,17 +26,10 @@ class EntityTagger(Configurable):
     def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:
         """`y` has a list of (start, end, type) for each text, such as `[(3, 7, "LOC")]`."""
         self.model_ = fit_entities(MarkedTexts.of(X, y), self._settings(), self.seed)
-        self.classes_ = self.model_.classes_
         return self
 
-    def entities(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
+    def entities(self, texts: Iterable[str], min_confidence: float = 0) -> pd.DataFrame:
         return self._model().entities(texts, min_confidence)
-
-    def predict(self, X: Iterable[str]) -> list[list[Span]]:
-        return self._model().predict(X)
-
-    def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
-        return self._model().tag(texts, min_confidence)
 
     def score(self, X: Iterable[str], y: Iterable[Any]) -> float:
         """Return the micro-F1 of spans."""
@@ -50,10 +38,3 @@ class EntityTagger(Configurable):
     def evaluate(self, texts: Iterable[str], spans: Iterable[Any]) -> dict[str, Any]:
         """Return the scores that `textklas evaluate --json` gives under `test`."""
         return evaluate_entities(self._model(), MarkedTexts.of(texts, spans)).scores
-
-    def save(self, path: str | Path) -> None:
-        self._model().save(path)
-
-    def _model(self) -> EntityModel:
-        check_is_fitted(self)
-        return self.model_

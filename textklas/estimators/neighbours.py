@@ -29,10 +29,7 @@ class _Nearest(BaseEstimator):
         votes: str = "plain",
         standardise: bool = False,
     ) -> None:
-        self.k = k
-        self.metric = metric
-        self.votes = votes
-        self.standardise = standardise
+        self.k, self.metric, self.votes, self.standardise = k, metric, votes, standardise
 
     def _index(self, rows: np.ndarray, y: np.ndarray, flags: np.ndarray) -> None:
         settings = {"k": self.k, "metric": self.metric, "votes": self.votes}

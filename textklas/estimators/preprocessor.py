@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 
 from textklas.config import ConfigSource, make_config, read_settings
+from textklas.estimators.base import OfTexts
 from textklas.text.chain import Chain
 from textklas.text.steps import Tokeniser
 from textklas.text.texts import one_text
 
 
-class Preprocessor(TransformerMixin, BaseEstimator):
+class Preprocessor(TransformerMixin, OfTexts):
     """Turns texts into tokens. It learns nothing, so needs no `fit`.
 
     `config` is a TOML file, the name of a shipped config, or a dict of settings.
@@ -22,11 +23,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array, tags.requires_fit = True, False, False
+        tags.requires_fit = False
         return tags
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_built"}
 
     def fit(self, X: Iterable[str] = (), y: Any = None) -> Self:
         self._tokeniser()
@@ -49,7 +47,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return {name: whole.get(name, row.split()) for name, row in steps.items()}
 
     def _tokeniser(self) -> Tokeniser:
-        built: tuple[str, Tokeniser] | None = getattr(self, "_built", None)
+        built = self._built
         if built is None or built[0] != repr(self.config):
             chain = Chain(make_config(read_settings(self.config)))
             built = self._built = repr(self.config), Tokeniser(chain)

@@ -3,30 +3,26 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import ConfigSource
 from textklas.data.attributes import giveaways
 from textklas.data.cells import as_rows, column_names, table_settings
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.estimators.settings import Configurable
+from textklas.estimators.base import OfModel
+from textklas.explain import Explanation
 from textklas.model.model import Model, as_model
 from textklas.text.matching import WordGroups
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import fit_model
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from textklas.explain import Explanation
-
-
-class TextClassifier(ClassifierMixin, Configurable):
+class TextClassifier(ClassifierMixin, OfModel[Model]):
     """Preprocessing, features and a classifier in one estimator.
 
     `config` is a TOML file, the name of a shipped config, or a dict of settings. Any setting may
@@ -62,11 +58,7 @@ class TextClassifier(ClassifierMixin, Configurable):
         """
         fit = self._fit_labels if self.keywords is None else self._fit_keywords
         self.model_ = fit(X, y, sample_weight)
-        self.classes_ = self.model_.classes_
         return self
-
-    def predict(self, X: Iterable[str]) -> np.ndarray:
-        return self._model().predict(X)
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
         return self._model().predict_proba(X)
@@ -81,17 +73,11 @@ class TextClassifier(ClassifierMixin, Configurable):
         """Return the scores that `textklas evaluate --json` gives under `test`."""
         return self._evaluation(texts, labels).scores
 
-    def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
-        return self._model().tag(texts, min_confidence)
-
-    def about(self, texts: Iterable[str], things: WordGroups | str | Path) -> "pd.DataFrame":
+    def about(self, texts: Iterable[str], things: WordGroups | str | Path) -> pd.DataFrame:
         return self._model().about(texts, things)
 
-    def explain(self, text: Any) -> "Explanation":
+    def explain(self, text: Any) -> Explanation:
         return self._model().explain(text)
-
-    def save(self, path: str | Path) -> None:
-        self._model().save(path)
 
     def _fit_labels(self, texts: Any, labels: Any, weights: Any) -> Model:
         settings, rows, text_columns = self._settings(), texts, []
@@ -125,16 +111,10 @@ class TextClassifier(ClassifierMixin, Configurable):
         return fit_keywords(data.texts, words, self._settings(), self.seed, data.labelled)
 
     def _evaluation(self, texts: Iterable[str], labels: Any) -> Evaluation:
-        if (model := self._model()).task.columns and isinstance(labels, np.ndarray):
-            import pandas as pd
-
-            if labels.shape[1:] == (len(model.task.columns),):  # As `predict` gives them.
-                labels = pd.DataFrame(labels, columns=list(model.task.columns))
+        names = list((model := self._model()).task.columns)
+        if names and isinstance(labels, np.ndarray) and labels.shape[1:] == (len(names),):
+            labels = pd.DataFrame(labels, columns=names)  # They are as `predict` gives them.
         examples = Examples.of(model.scorer.inputs(texts), labels)
         if not examples.task.exclusive and examples.classes == list(range(len(self.classes_))):
             examples = replace(examples, classes=self.classes_.tolist())  # As `predict` gives them.
         return evaluate(model, examples.respelled(self.classes_.tolist()))
-
-    def _model(self) -> Model:
-        check_is_fitted(self)
-        return self.model_

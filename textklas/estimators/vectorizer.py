@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from textklas.config import FITTING_SETTINGS, ConfigSource, make_config
 from textklas.errors import ConfigError, DataError
-from textklas.estimators.settings import Configurable
+from textklas.estimators.base import Configurable
 from textklas.features import BLOCKS, block_type
 from textklas.features.base import Block, joined
 from textklas.text.chain import Chain
@@ -27,14 +28,9 @@ class Vectorizer(TransformerMixin, Configurable):
     It takes `config` and settings as `TextClassifier` does, without any classifier's own defaults.
     """
 
-    _built: tuple[Pool[Lexicon], list[Block]] | None
-
     def __init__(self, config: ConfigSource = None, **settings: Any) -> None:
         self._keep(settings)
         self.config = config
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_built": None}
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn the vocabulary and the document frequencies."""
@@ -62,8 +58,6 @@ class Vectorizer(TransformerMixin, Configurable):
 
     def transform(self, X: Iterable[str]) -> Any:
         """Return a CSR matrix with a row for each text."""
-        from scipy import sparse
-
         pool, blocks = self._blocks()
 
         def work(lexicon: Lexicon, shard: Any) -> Any:

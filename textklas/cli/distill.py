@@ -1,50 +1,35 @@
 """The command that teaches one model with another."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from textklas.cli import options
 from textklas.cli.display import show, show_json, show_table
-from textklas.cli.options import (
-    ConfigName,
-    Data,
-    Json,
-    MinConfidence,
-    ModelOutput,
-    Reading,
-    Seed,
-    TestFile,
-    check_model_output,
-    grouped_options,
-    label_model,
-)
 
 
-@grouped_options
+@options.grouped_options
 def distill(
-    teacher: Annotated[
-        str, Argument(metavar="TEACHER", help="The model whose labels are learned.")
-    ],
-    data: Data,
+    teacher: Annotated[str, Argument(metavar="TEACHER", help="The model to learn from.")],
+    data: options.Data,
     *,
-    output: ModelOutput = Path("model.tkl"),
+    output: options.ModelOutput = Path("model.tkl"),
     labelled: Annotated[
         str | None, Option(help="A file of your own labelled rows to learn from too.")
     ] = None,
-    test: TestFile = None,
-    min_confidence: MinConfidence = 0,
-    config: ConfigName = None,
-    seed: Seed = 0,
-    as_json: Json = False,
-    reading: Reading,
+    test: options.TestFile = None,
+    min_confidence: options.MinConfidence = 0,
+    config: options.ConfigName = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    reading: options.Reading,
 ) -> None:
     """Teach a fast model with a slow one's labels for raw text.
 
     Example: textklas distill besar.tkl tweets.csv --labelled ulasan.csv -o cepat.tkl
     """
-    from dataclasses import replace
-
     from textklas.config import read_settings
     from textklas.data.cells import refuse_columns
     from textklas.data.dataset import load_dataset
@@ -52,8 +37,8 @@ def distill(
 
     if not (labelled or test):
         reading.refuse("without --labelled or --test", "label_column", "label_map")
-    check_model_output([teacher, *data, *filter(None, [labelled, test])], output)
-    settings, loaded = read_settings(config), label_model(teacher)
+    options.check_model_output([teacher, *data, labelled, test], output)
+    settings, loaded = read_settings(config), options.label_model(teacher)
     refuse_columns(loaded.config.columns, "distill")
     source = reading.source(data, loaded)
     table, columns = source.open("ignored")

@@ -5,34 +5,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from textklas.cli import options
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import (
-    ConfigName,
-    Data,
-    Json,
-    Output,
-    OutputSeparator,
-    Reading,
-    Seed,
-    check_outputs,
-    grouped_options,
-    refuse_unused,
-)
 from textklas.errors import ConfigError, DataError
 
 _SHOWN_SUSPECTS = 20
 
 
-@grouped_options
+@options.grouped_options
 def preprocess(
-    data: Data,
+    data: options.Data,
     *,
-    output: Output = None,
-    output_separator: OutputSeparator = None,
+    writing: options.Writing,
     steps: Annotated[bool, Option("--steps", help="Add a column for each step.")] = False,
-    config: ConfigName = None,
-    as_json: Json = False,
-    reading: Reading,
+    config: options.ConfigName = None,
+    reading: options.Reading,
 ) -> None:
     """Add a column with each text's tokens.
 
@@ -41,22 +28,19 @@ def preprocess(
     from textklas.batch.tagging import preprocess_table
     from textklas.classifiers import resolve_config
     from textklas.config import read_settings
-    from textklas.tables import open_writer
     from textklas.text.chain import Chain
     from textklas.text.steps import Tokeniser
 
     reading.refuse("in preprocess, which reads no labels", "label_column", "label_map")
     tokeniser = Tokeniser(Chain(resolve_config(read_settings(config))))
     table, columns = reading.source(data).open("ignored")
-    with open_writer(
-        output, inputs=table.paths, json=as_json, separator=output_separator
-    ) as writer:
+    with writing.open(*table.paths) as writer:
         preprocess_table(tokeniser, table, columns, writer, steps)
 
 
-@grouped_options
+@options.grouped_options
 def inspect(
-    data: Data,
+    data: options.Data,
     *,
     suspects: Annotated[
         bool, Option("--suspects", help="Rank the labels that are probably wrong.")
@@ -64,10 +48,10 @@ def inspect(
     output: Annotated[
         Path | None, Option("-o", "--output", help="Write all suspects to this file.")
     ] = None,
-    config: ConfigName = None,
-    seed: Seed = 0,
-    as_json: Json = False,
-    reading: Reading,
+    config: options.ConfigName = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    reading: options.Reading,
 ) -> None:
     """Show what was read from a file, and what is wrong with it.
 
@@ -79,8 +63,8 @@ def inspect(
     if output and not suspects:
         raise ConfigError("--output is for the rows that --suspects finds. Add --suspects.")
     if not suspects:
-        refuse_unused("without --suspects", seed=seed)
-    check_outputs(data, None if str(output) == "-" else output)
+        options.refuse_unused("without --suspects", seed=seed)
+    options.check_outputs(data, None if str(output) == "-" else output)
     facts = inspection.inspect(reading.source(data), read_settings(config), suspects, seed)
     if output:
         inspection.write_suspects(facts["suspects"], output, list(map(Path, data)))
@@ -89,7 +73,7 @@ def inspect(
 
 def corpora(
     name: Annotated[str | None, Argument(help="A corpus to download.")] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """List the corpora that commands accept by name, or download one."""
     import msgspec

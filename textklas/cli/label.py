@@ -8,40 +8,28 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from textklas.cli import options
 from textklas.cli.display import shortened, show, show_json, show_table
-from textklas.cli.options import (
-    Data,
-    Json,
-    Reading,
-    check_outputs,
-    grouped_options,
-    label_model,
-    refuse_unused,
-)
 from textklas.cli.serve import Host, Token
 from textklas.errors import ConfigError, DataError
 
-_KEYWORD_TEXTS, _MOST_DISPUTES = 5_000, 20
-log = logging.getLogger("textklas")
+_MOST_DISPUTES = 20
 
 
-@grouped_options
+@options.grouped_options
 def label(
-    data: Data,
+    data: options.Data,
     *,
     output: Annotated[Path, Option("-o", "--output", help="The .csv file of your answers.")],
     classes: Annotated[
         list[str] | None, Option(help='Such as "harga,layanan,lainnya". The page can add more.')
     ] = None,
-    start: Annotated[
-        str | None, Option("--from", metavar="MODEL", help="Begin with this model and its classes.")
-    ] = None,
+    start: options.Start = None,
     keywords: Annotated[
         Path | None, Option(help="Begin with this file's classes, and a few words for each.")
     ] = None,
     sample: Annotated[
-        int | None,
-        Option(min=1, help="Ask this many random texts, the same for everyone, with no hints."),
+        int | None, Option(min=1, help="Ask so many random texts, the same for everyone.")
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65535, help="Default: 8001, or else a free one.")
@@ -51,7 +39,7 @@ def label(
     browser: Annotated[
         bool | None, Option("--open/--no-open", help="Open the page. Default: from a terminal.")
     ] = None,
-    reading: Reading,
+    reading: options.Reading,
 ) -> None:
     """Label texts on a local page. Run the same command again to go on.
 
@@ -60,55 +48,39 @@ def label(
     from textklas.labelling.background import working
     from textklas.labelling.desk import Desk
     from textklas.labelling.learning import Learner
-    from textklas.labelling.questions import Questions, read_unlabelled
-    from textklas.serve.labelling import create_labelling_app, listen_for_labels, run_labelling
-    from textklas.serve.server import check_access
-    from textklas.training.keywords import checked_keywords
-    from textklas.training.starting import check_start, match_labels
-    from textklas.wordlists import read_word_groups
+    from textklas.serve import labelling, server
 
     if output.suffix.lower() != ".csv":
         raise DataError(f"Cannot write the answers to {output}. End the name with .csv.")
-    check_outputs([*data, *map(str, filter(None, [start, keywords]))], output)
-    check_access(host, token)
-    names = [name for each in classes or () for name in re.split("[,;]", each) if name.strip()]
+    options.check_outputs([*data, start, keywords], output)
+    server.check_access(host, token)
     if start:
-        refuse_unused("with --from", keywords=keywords)
-    model = label_model(start) if start else None
-    words = checked_keywords(read_word_groups(keywords)) if keywords else {}
-    names = [*words, *names]
-    if model:
-        check_start(model)
-        match_labels(names, model.classes_.tolist())
-        names = names or list(map(str, model.classes_))
-    texts, given, used = read_unlabelled(reading.source(data, model))
-    questions = Questions(texts, sample)
-    del texts  # The questions have a copy, and the page may stay open for hours.
+        options.refuse_unused("with --from", keywords=keywords)
+    learner = Learner.beginning_with(start, keywords)
+    typed = [name for each in classes or () for name in re.split("[,;]", each) if name.strip()]
     # A model that does not fold can only suggest labels.
-    origin = ["--from", start] if start and model and model.scorer.folded else []
+    origin = ["--from", str(start)] if learner.start and learner.start.scorer.folded else []
     train = list2cmdline(["textklas", "train", str(output), *origin])  # Suits every shell.
-    with listen_for_labels(host, port) as listener:
-        desk = Desk(questions, output, names or used)
-        if not sample:
-            desk.adopt(given)
-        if earlier := len(desk.journal.current):
-            log.info("Going on from %s answers, kept in %s.", f"{earlier:,}", desk.journal.path)
-        with working(desk, Learner(model, words, questions.unreserved(_KEYWORD_TEXTS))):
-            run_labelling(create_labelling_app(desk, token, train), listener, host, browser)
+    source, offered = reading.source(data, learner.start), learner.classes(typed)
+    with labelling.listen_for_labels(host, port) as listener:
+        desk = Desk.open(source, output, offered, sample)
+        with working(desk, learner):
+            app = labelling.create_labelling_app(desk, token, train)
+            labelling.run_labelling(app, listener, host, browser)
     if desk.problem:
         raise DataError(f"{desk.problem} No answer is lost: run the same command again.")
-    log.info("Saved %s. Next: %s", output, train)
+    logging.getLogger("textklas").info("Saved %s. Next: %s", output, train)
 
 
-@grouped_options
+@options.grouped_options
 def agree(
     files: Annotated[list[str], Argument(metavar="FILES...", help="A labelled file a person.")],
     *,
     output: Annotated[
         Path | None, Option("-o", "--output", help="Merge the labels into this file.")
     ] = None,
-    as_json: Json = False,
-    reading: Reading,
+    as_json: options.Json = False,
+    reading: options.Reading,
 ) -> None:
     """Measure how far people's labels agree (kappa), list the disputes, and merge the rest.
 
@@ -122,7 +94,7 @@ def agree(
     paths = list(map(Path, expand_paths(files)))
     if len({path.resolve() for path in paths}) < max(len(paths), 2):
         raise ConfigError("Give two or more different files, one for each person.")
-    check_outputs(files, output)
+    options.check_outputs(files, output)
     if output and output.exists():
         raise DataError(f"{output} exists, and may hold disputes that you settled. Rename it.")
     datasets: list[Dataset] = []
@@ -134,7 +106,8 @@ def agree(
     if output:
         write_merged(output, rows, people)
     if as_json:
-        return show_json({"people": people, **result})
+        show_json({"people": people, **result})
+        return
     value = "undefined, as all answers are alike" if result["kappa"] is None else "{kappa:.3f}"
     show(
         ("Kappa ({method}): " + value).format(**result),
@@ -151,4 +124,3 @@ def agree(
         show_table([*people, "text"], lines)
     if output:
         show("", f"Saved {output}." + " Fill in the empty labels at its top." * bool(disputed))
-    return None

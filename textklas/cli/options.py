@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,39 +14,27 @@ from textklas.errors import ConfigError, DataError
 from textklas.reports.options import ReportOptions
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from textklas.config import Settings
     from textklas.data.dataset import Dataset
     from textklas.data.source import Source
-    from textklas.model.model import Model
+    from textklas.data.spans import MarkedTexts
+    from textklas.model.model import AnyModel, Model
+    from textklas.tables import Writer
 
 Command = Callable[..., None]
+Paths = Sequence[str | Path | None]
+FOR_ENTITIES = "for entities"
 
-ModelName = Annotated[
-    str,
-    Argument(
-        metavar="MODEL", help="A .tkl file, or a bundled model: sentimen, berita, judol, entitas."
-    ),
-]
-Data = Annotated[
-    list[str],
-    Argument(metavar="DATA...", help="Files, folders, a corpus name, or - for standard input."),
-]
-Output = Annotated[
-    Path | None,
-    Option(
-        "-o",
-        "--output",
-        help="A .csv, .tsv, .xlsx, .jsonl or .parquet file. Default: standard output.",
-    ),
-]
-OutputSeparator = Annotated[
-    str | None, Option(help='For CSV output: ";" suits Excel set to Indonesian. Default: a comma.')
-]
+_MODEL = "A .tkl file, or a bundled model: sentimen, berita, judol, entitas."
+_DATA = "Files, folders, a corpus name, or - for standard input."
+ModelName = Annotated[str, Argument(metavar="MODEL", help=_MODEL)]
+Data = Annotated[list[str], Argument(metavar="DATA...", help=_DATA)]
+MaybeData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help=_DATA)]
 ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the model.")]
-Column = Annotated[
-    list[str] | None, Option(help="Also learn from this number or category. May be repeated.")
-]
-AllColumns = Annotated[
-    bool, Option("--all-columns", help="Learn from every column but the label, with no text.")
+Start = Annotated[
+    str | None, Option("--from", metavar="MODEL", help="Begin with this model and its classes.")
 ]
 ConfigName = Annotated[
     list[str] | None,
@@ -65,7 +53,24 @@ MinConfidence = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
+class OptionGroup:
+    """Options that go together. A command under `grouped_options` takes them as one parameter."""
+
+    def given(self) -> Iterator[str]:
+        """Yield the names of those that differ from their defaults, in inner groups too."""
+        for field in fields(self):
+            if isinstance(value := getattr(self, field.name), OptionGroup):
+                yield from value.given()
+            elif value != field.default and field.name != "threads":
+                yield field.name
+
+    def refuse(self, reason: str, *names: str) -> None:
+        """Stop if one of these options was given, or with no names any."""
+        refuse_unused(reason, **{name: not names or name in names for name in self.given()})
+
+
+@dataclass(frozen=True)
+class Reading(OptionGroup):
     """How to read DATA."""
 
     text_column: Annotated[
@@ -83,20 +88,13 @@ class Reading:
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
     ] = None
-    threads: Annotated[int | None, Option(min=1, help="Default: one for each core, up to 8.")] = (
-        None
-    )
+    threads: Annotated[int | None, Option(min=1, help="Default: one a core, up to 8.")] = None
 
     def __post_init__(self) -> None:
         if self.threads:
             os.environ["TEXTKLAS_THREADS"] = str(self.threads)
 
-    def refuse(self, reason: str, *names: str) -> None:
-        """Stop if one of these options was given, or with no names any that is about a file."""
-        names = names or tuple(field.name for field in fields(self) if field.name != "threads")
-        refuse_unused(reason, **{name: getattr(self, name) is not None for name in names})
-
-    def source(self, paths: list[str], model: "Model | None" = None) -> "Source":
+    def source(self, paths: list[str], model: "AnyModel | None" = None) -> "Source":
         """Describe what to read. A model prefers the text columns that it was trained on."""
         from textklas.data.source import Source
 
@@ -114,9 +112,67 @@ class Reading:
             return source.reading(model.info.get("text_columns", ()), model.config.columns)
         return source
 
+    def spans(self, paths: list[str]) -> "MarkedTexts":
+        from textklas.data.spans import read_spans
+
+        self.refuse(FOR_ENTITIES, "text_column", "label_column", "sheet", "separator", "header")
+        marked = read_spans(paths, self.encoding)
+        return marked.renamed(self.label_map) if self.label_map else marked
+
 
 @dataclass(frozen=True)
-class Reporting:
+class Writing(OptionGroup):
+    """Where rows go."""
+
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file."),
+    ] = None
+    output_separator: Annotated[
+        str | None, Option(help='For CSV output: ";" suits Excel set to Indonesian.')
+    ] = None
+    as_json: Json = False
+
+    def open(self, *inputs: str | Path | None) -> "AbstractContextManager[Writer]":
+        """With no `output`, the rows go to standard output."""
+        from textklas.tables import open_writer
+
+        kept, separator = [Path(path) for path in inputs if path], self.output_separator
+        return open_writer(self.output, inputs=kept, json=self.as_json, separator=separator)
+
+
+@dataclass(frozen=True)
+class Learning(OptionGroup):
+    """The columns to learn from, beside a text or in its place."""
+
+    column: Annotated[
+        list[str] | None, Option(help="Also learn from this number or category. May be repeated.")
+    ] = None
+    all_columns: Annotated[
+        bool, Option("--all-columns", help="Learn from every column but the label, with no text.")
+    ] = False
+
+    def load(self, source: "Source", settings: "Settings") -> "tuple[Dataset, Settings, list[str]]":
+        """Return the rows, the settings for their columns, and those that give labels away."""
+        from textklas.data.attributes import giveaways
+        from textklas.data.cells import table_settings
+        from textklas.data.dataset import load_dataset
+
+        if self.all_columns:
+            self.refuse("with --all-columns", "column")
+        wanted = None if self.all_columns else self.column or settings.get("columns", ())
+        dataset = load_dataset(replace(source, attributes=wanted))
+        if not dataset.attributes:
+            return dataset, settings, []
+        if not dataset.text_columns:
+            refuse_unused("without a text", embeddings=settings.get("embeddings"))
+        dataset.examples.check_learnable()
+        settings = settings | table_settings(dataset.attributes, bool(dataset.text_columns))
+        return dataset, settings, giveaways(dataset.examples, dataset.attributes)
+
+
+@dataclass(frozen=True)
+class Reporting(OptionGroup):
     """What goes with a report's page."""
 
     lang: Annotated[
@@ -126,16 +182,14 @@ class Reporting:
     figure_format: Annotated[
         Literal["png", "svg"] | None, Option(help="The format of saved figures. Default: png.")
     ] = None
-    workbook: Annotated[Path | None, Option(help="Save the report's tables as one .xlsx file.")] = (
-        None
-    )
+    workbook: Annotated[Path | None, Option(help="Save its tables as one .xlsx file.")] = None
 
-    def options(self, page: Path | None, inputs: list[str]) -> ReportOptions:
+    def options(self, page: Path | None, inputs: Paths) -> ReportOptions:
         """Check that the report can be written, before any work is spent on it."""
         if not self.figures:
-            refuse_unused("without --figures", figure_format=self.figure_format)
+            self.refuse("without --figures", "figure_format")
         if not (page or self.figures or self.workbook):
-            refuse_unused("without a report", lang=self.lang)
+            self.refuse("without a report")
         for path, suffixes in ((page, (".html", ".htm")), (self.workbook, (".xlsx",))):
             if path and path.suffix.lower() not in suffixes:
                 raise DataError(
@@ -154,34 +208,14 @@ def label_model(name: str) -> "Model":
     return as_model(name)
 
 
-def load_with_columns(
-    source: "Source", settings: dict[str, Any], column: list[str] | None, all_columns: bool
-) -> "tuple[Dataset, dict[str, Any], list[str]]":
-    """Return the rows, the settings for their columns, and the columns that give labels away."""
-    from textklas.data.attributes import giveaways
-    from textklas.data.cells import table_settings
-    from textklas.data.dataset import load_dataset
-
-    if all_columns:
-        refuse_unused("with --all-columns", column=column)
-    wanted = None if all_columns else column or settings.get("columns", ())
-    dataset = load_dataset(replace(source, attributes=wanted))
-    if not dataset.attributes:
-        return dataset, settings, []
-    if not dataset.text_columns:
-        refuse_unused("without a text", embeddings=settings.get("embeddings"))
-    dataset.examples.check_learnable()
-    settings = settings | table_settings(dataset.attributes, bool(dataset.text_columns))
-    return dataset, settings, giveaways(dataset.examples, dataset.attributes)
-
-
 def refuse_unused(reason: str, **options: Any) -> None:
     """Stop if one of `options` has a value, since it would have no effect."""
     for name in filter(options.get, options):
-        raise ConfigError(f"--{name.replace('_', '-')} has no use {reason}. Leave it out.")
+        flag = name.strip("_").replace("_", "-")
+        raise ConfigError(f"--{flag} has no use {reason}. Leave it out.")
 
 
-def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
+def check_outputs(inputs: Paths, *outputs: Path | None) -> None:
     """Refuse, before any work, an output that cannot be written or would replace an input."""
     from textklas.files import check_writable
 
@@ -189,10 +223,10 @@ def check_outputs(inputs: list[str], *outputs: Path | None) -> None:
     if len({target.resolve() for target in targets}) < len(targets):
         raise DataError("Two outputs have the same name. Give each its own.")
     for target in targets:
-        check_writable(target, inputs)
+        check_writable(target, filter(None, inputs))
 
 
-def check_model_output(inputs: list[str], output: Path, *others: Path | None) -> None:
+def check_model_output(inputs: Paths, output: Path, *others: Path | None) -> None:
     """A model may replace only a model, so that a slip of the hand costs no data."""
     check_outputs(inputs, output, *others)
     if output.is_file() and output.suffix.lower() != ".tkl":
@@ -200,22 +234,24 @@ def check_model_output(inputs: list[str], output: Path, *others: Path | None) ->
 
 
 def grouped_options(command: Command) -> Command:
-    """Spread each `Reading` or `Reporting` parameter into its options, which Typer cannot do."""
-    own = inspect.signature(command).parameters
-    groups = {name: p.annotation for name, p in own.items() if p.annotation in (Reading, Reporting)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    parameters = [p for name, p in own.items() if name not in groups]
-    parameters += [
-        p.replace(kind=p.KEYWORD_ONLY) for group in members.values() for p in group.values()
-    ]
+    """Spread each parameter that is a `OptionGroup` into its options, which Typer cannot do."""
 
     @wraps(command)
     def spread(**given: Any) -> None:
-        built = {
-            name: groups[name](**{key: given.pop(key) for key in members[name]}) for name in groups
-        }
-        command(**given, **built)
+        _call(command, given)
 
+    parameters = list(_leaves(command))
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    spread.__annotations__ = {p.name: p.annotation for p in parameters}
+    spread.__annotations__ = {each.name: each.annotation for each in parameters}
     return spread
+
+
+def _leaves(target: Any) -> Iterator[inspect.Parameter]:
+    for each in inspect.signature(target).parameters.values():
+        is_group = is_dataclass(each.annotation)
+        yield from _leaves(each.annotation) if is_group else [each.replace(kind=each.KEYWORD_ONLY)]
+
+
+def _call(target: Any, given: dict[str, Any]) -> Any:
+    own = inspect.signature(target).parameters.items()
+    return target(**{k: given[k] if k in given else _call(p.annotation, given) for k, p in own})

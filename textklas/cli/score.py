@@ -6,88 +6,82 @@ from typing import Annotated, Any
 from typer import Option
 
 import textklas
+from textklas.cli import options
 from textklas.cli.display import show_json, show_scores, show_table
-from textklas.cli.entities import evaluate_on_spans
-from textklas.cli.options import (
-    AllColumns,
-    Column,
-    ConfigName,
-    Data,
-    Json,
-    ModelName,
-    Reading,
-    Report,
-    Reporting,
-    Seed,
-    Tune,
-    grouped_options,
-    load_with_columns,
-    refuse_unused,
-)
+from textklas.errors import DataError
 
 
-@grouped_options
+@options.grouped_options
 def evaluate(
-    model: ModelName,
-    data: Data,
+    model: options.ModelName,
+    data: options.Data,
     *,
-    report: Report = None,
-    as_json: Json = False,
-    reporting: Reporting,
-    reading: Reading,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    reporting: options.Reporting,
+    reading: options.Reading,
 ) -> None:
     """Score a model on labelled texts.
 
     Example: textklas evaluate ulasan.tkl baru.csv
     """
     from textklas.data.dataset import load_dataset
-    from textklas.training import evaluation
+    from textklas.data.spans import holds_spans
+    from textklas.training import entities, evaluation
 
-    options = reporting.options(report, [model, *data])
-    loaded = textklas.load(model)
-    if not isinstance(loaded, textklas.Model):
-        evaluate_on_spans(model, loaded, data, reading, as_json, options)
-        return
-    source = reading.source(data, loaded)
-    source = replace(source, label_column=source.label_column or list(loaded.task.columns))
-    dataset = load_dataset(source.official("test") or source, loaded.classes_.tolist())
-    result = evaluation.evaluate(loaded, dataset.examples)
+    wanted, loaded = reporting.options(report, [model, *data]), textklas.load(model)
+    result: Any
+    if isinstance(loaded, textklas.Model):
+        source = reading.source(data, loaded)
+        source = replace(source, label_column=source.label_column or list(loaded.task.columns))
+        dataset = load_dataset(source.official("test") or source, loaded.classes_.tolist())
+        result = evaluation.evaluate(loaded, dataset.examples)
+    elif tables := [path for path in data if path != "-" and not holds_spans(path)]:
+        raise DataError(
+            f"{model} finds entities, but {tables[0]} marks no spans. Give a .conll file, or JSON "
+            "lines of spans."
+        )
+    else:
+        result = entities.evaluate_entities(loaded, reading.spans(data))
     if as_json:
         show_json({"model": model, "test": result.scores})
     else:
         show_scores(f"Scores of {model}", result.scores)
-    if options:
+    if not wanted:
+        return
+    if isinstance(loaded, textklas.Model):
         from textklas.reports.training import write_evaluation_report
 
-        write_evaluation_report(loaded, result, dataset, options)
+        write_evaluation_report(loaded, result, dataset, wanted)
+    else:
+        from textklas.reports.entities import write_entity_report
+
+        write_entity_report("evaluation", loaded, result, ", ".join(data), wanted)
 
 
-@grouped_options
+@options.grouped_options
 def compare(
-    data: Data,
+    data: options.Data,
     *,
     classifier: Annotated[
-        list[str] | None,
-        Option(help="May be repeated. Default: linear, nb, knn, svm, logreg and tree."),
+        list[str] | None, Option(help="One or more. Default: linear,nb,knn,svm,logreg,tree.")
     ] = None,
     grid: Annotated[
-        list[str] | None,
-        Option(help="Values to try, as in k=1,5,9 or config=a,b. May be repeated."),
+        list[str] | None, Option(help="Values to try: k=1,5,9 or config=a,b. May be repeated.")
     ] = None,
-    column: Column = None,
-    all_columns: AllColumns = False,
-    config: ConfigName = None,
+    learning: options.Learning,
+    config: options.ConfigName = None,
     folds: Annotated[int, Option(help="The number of folds, or of repeats of each --split.")] = 5,
     split: Annotated[
         list[str] | None, Option(help="A ratio such as 80/20. May be repeated.")
     ] = None,
     ablate: Annotated[bool, Option("--ablate", help="Also switch each step off in turn.")] = False,
-    tune: Tune = None,
-    seed: Seed = 0,
-    report: Report = None,
-    as_json: Json = False,
-    reporting: Reporting,
-    reading: Reading,
+    tune: options.Tune = None,
+    seed: options.Seed = 0,
+    report: options.Report = None,
+    as_json: options.Json = False,
+    reporting: options.Reporting,
+    reading: options.Reading,
 ) -> None:
     """Run classifiers side by side on the same folds.
 
@@ -97,14 +91,12 @@ def compare(
     from textklas.training import compare as comparing
     from textklas.training.grid import parse_grid
 
-    options = reporting.options(report, data)
+    wanted = reporting.options(report, data)
     settings, values = read_settings(config, tune=tune), parse_grid(grid or ())
     names = [name for given in classifier or () for name in given.split(",")]
-    dataset, settings, giveaways = load_with_columns(
-        reading.source(data), settings, column, all_columns
-    )
+    dataset, settings, giveaways = learning.load(reading.source(data), settings)
     if not dataset.text_columns:
-        refuse_unused("without a text", ablate=ablate)
+        options.refuse_unused("without a text", ablate=ablate)
     rows = comparing.compare(
         dataset.examples,
         settings,
@@ -119,10 +111,10 @@ def compare(
         show_json({"seed": seed, "results": rows})
     else:
         _show_comparison(rows, ablate)
-    if options:
+    if wanted:
         from textklas.reports.comparison import write_comparison_report
 
-        write_comparison_report(rows, dataset, settings, seed, options, giveaways)
+        write_comparison_report(rows, dataset, settings, seed, wanted, giveaways)
 
 
 def _show_comparison(results: list[dict[str, Any]], ablate: bool) -> None:

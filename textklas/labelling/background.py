@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from textklas.labelling.desk import Desk
 from textklas.labelling.learning import Advice, Learner, advise
 
 _CANDIDATES = 20_000  # The model chooses among so many open texts, however large the file.
+_KEYWORD_TEXTS = 5_000
 _PAUSE_SECONDS = 0.5
 
 
@@ -26,6 +28,7 @@ def learn(desk: Desk, learner: Learner) -> Advice:
 def working(desk: Desk, learner: Learner) -> Iterator[None]:
     """Keep `desk` advised and saved for the length of the block."""
     stopped, learned = threading.Event(), None
+    learner = replace(learner, texts=desk.questions.unreserved(_KEYWORD_TEXTS))
 
     def refresh() -> None:
         nonlocal learned

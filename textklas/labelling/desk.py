@@ -5,15 +5,16 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from textklas.data.source import Source
 from textklas.errors import DataError
 from textklas.labelling import sheet
 from textklas.labelling.journal import Journal, Judgement
 from textklas.labelling.learning import Advice
-from textklas.labelling.questions import RANDOM_EVERY, Questions
+from textklas.labelling.questions import RANDOM_EVERY, Questions, read_unlabelled
 from textklas.labels import label_key
 from textklas.tables.labels import missing_keys
 
@@ -39,6 +40,16 @@ class Desk:
         self._written: dict[str, Judgement] | None = None
         self._stamp: tuple[int, int] | None = None
         self.save()
+
+    @classmethod
+    def open(cls, source: Source, output: Path, classes: list[str], sample: int | None) -> Self:
+        """Ask the texts of a file. With no `classes`, its own are offered."""
+        texts, given, used = read_unlabelled(source)
+        desk = cls(Questions(texts, sample), output, classes or used)
+        desk.adopt([] if sample else given)
+        if earlier := len(desk.journal.current):
+            log.info("Going on from %s answers, kept in %s.", f"{earlier:,}", desk.journal.path)
+        return desk
 
     def classes(self) -> list[str]:
         """Return each class in its first spelling, and in an order that keeps its key."""
@@ -135,12 +146,10 @@ class Desk:
             chosen = doubtful if len(doubtful) else np.flatnonzero(is_open & ~reserved)
             random = np.flatnonzero(is_open & reserved)
             is_due = sum(each.picked == "random" for each in own) < (len(own) + 1) // RANDOM_EVERY
-            lines = [
-                line for line in ((random, chosen) if is_due else (chosen, random)) if len(line)
-            ]
-            if not lines:
+            line = np.concatenate((random, chosen) if is_due else (chosen, random))
+            if not len(line):
                 return None
-            self._asked = int(lines[0][0])
+            self._asked = int(line[0])
         text, is_random = self.questions.readable(self._asked), bool(reserved[self._asked])
         return {
             "key": str(self.questions.keys[self._asked]),

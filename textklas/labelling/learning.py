@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from textklas.data.examples import Examples
 from textklas.errors import DataError, TextklasError
 from textklas.labelling.journal import Judgement
 from textklas.metrics import macro_f1
-from textklas.model.model import Model
+from textklas.model.model import Model, as_model
 from textklas.text.matching import WordGroups
 from textklas.training.fitting import fit_model
-from textklas.training.keywords import fit_keywords
-from textklas.training.starting import match_labels
+from textklas.training.keywords import checked_keywords, fit_keywords
+from textklas.training.starting import check_start, match_labels
+from textklas.wordlists import read_word_groups
 
 _ENOUGH_A_CLASS = 20
 _FEWEST_SCORED = 20
@@ -31,6 +33,20 @@ class Learner:
     start: Model | None = None
     keywords: WordGroups | None = None
     texts: Sequence[str] = ()
+
+    @classmethod
+    def beginning_with(cls, start: str | None, keywords: Path | None) -> Self:
+        """Take a model's name or file, or a file of keywords."""
+        if model := as_model(start) if start else None:
+            check_start(model)
+        return cls(model, checked_keywords(read_word_groups(keywords)) if keywords else None)
+
+    def classes(self, typed: list[str]) -> list[str]:
+        """Return the classes to offer, beside or in place of those that the person named."""
+        if not self.start:
+            return [*(self.keywords or ()), *typed]
+        match_labels(typed, self.start.classes_.tolist())
+        return typed or list(map(str, self.start.classes_))
 
     def fit(self, examples: Examples) -> Model | None:
         """Return None while there is nothing to learn from."""

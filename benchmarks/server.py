@@ -1,9 +1,10 @@
-"""Time `textklas serve` beside FastAPI + scikit-learn on loopback, then load it with 64 clients.
+"""Time `textklas serve` beside FastAPI + scikit-learn, then each of its jobs, then 64 clients.
 
-python benchmarks/server.py LABELLED TEXTS [--seconds 60]
+python benchmarks/server.py LABELLED TEXTS ASPECTS [--seconds 60]
+
+Everything runs on loopback. Give some 65,000 texts or more.
 """
 
-import argparse
 import http.client
 import multiprocessing
 import re
@@ -15,6 +16,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from random import Random
 from socket import socket
@@ -22,19 +24,32 @@ from statistics import median
 from typing import Any
 
 import msgspec
+import pandas as pd
 import psutil
+import served
 import uvicorn
 from fastapi import FastAPI
 from pydantic import BaseModel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from timing import print_header, print_row
 
 import textklas
+from textklas.model.model import AnyModel
 from textklas.serve.server import listen
 
 ROUNDS, CLIENTS = 5, 64
 MOST_A_ROUND = {1: 1_000, 100: 20_000}
+# A path, its usual texts a request, and how many requests are timed.
+JOBS = [
+    ("/predict", 100, 15),
+    ("/tag?summary=true", 1_000, 3),
+    ("/explain", 1, 15),
+    ("/explain?entities=true", 1, 15),
+    ("/monitor", 500, 1),
+]
+JOBS_SERVED = {"default": 5, "a label a column": 4, "entitas": 2}  # The first so many.
 
 
 class Batch(BaseModel):
@@ -71,14 +86,15 @@ def peer_server(pipeline: Any) -> Iterator[int]:
 
 
 @contextmanager
-def our_server(model: textklas.Model) -> Iterator[tuple[int, psutil.Process]]:
+def our_server(model: AnyModel) -> Iterator[tuple[int, psutil.Process]]:
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.tkl"))
         command = [sys.executable, "-m", "textklas", "serve", path, "--port", "0", "--token", ""]
         with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
             try:
-                line = process.stderr.readline()
-                port = re.search(r":(\d+)/", line) or sys.exit(line)
+                # On a first run, a note about compiling comes before the address.
+                ports = (re.search(r":(\d+)/", line) for line in process.stderr)
+                port = next(filter(None, ports), None) or sys.exit("The server did not start.")
                 yield int(port[1]), psutil.Process(process.pid)
             finally:
                 process.terminate()
@@ -105,15 +121,49 @@ def rate(port: int, texts: list[str], size: int) -> float:
 
 def compare(ports: Sequence[int], texts: list[str]) -> None:
     """The servers take turns, and neither sees a text twice."""
-    print("| texts a request | textklas, texts/s | FastAPI + scikit-learn | ratio |")
-    print("|--:|--:|--:|--:|")
+    print_header("texts a request", "textklas, texts/s", "FastAPI + scikit-learn", "ratio")
     for size, most in MOST_A_ROUND.items():
         count = min(most, len(texts) // ROUNDS // (2 if size == 1 else 1))
         parts = [texts[at * count : (at + 1) * count] for at in range(ROUNDS)]
         texts = texts[ROUNDS * count :]
         rates = [[rate(port, part, size) for port in ports] for part in parts]
         ours, theirs = map(median, zip(*rates, strict=True))
-        print(f"| {size} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f}x |")
+        print_row([size, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.1f}x"])
+
+
+def request_body(path: str, texts: list[str]) -> bytes:
+    if path.startswith("/predict"):
+        return msgspec.json.encode({"texts": texts})
+    if path.startswith("/explain"):
+        return msgspec.json.encode({"text": " ".join(texts)})
+    dates = pd.date_range("2025-01-01", "2025-03-31", len(texts)).floor("s")
+    return pd.DataFrame({"text": texts, "created_at": dates}).to_csv(index=False).encode()
+
+
+def latency(port: int, path: str, texts: list[str]) -> float:
+    body = request_body(path, texts)
+    with connect(port) as connection:
+        connection.connect()
+        start = time.perf_counter()
+        connection.request("POST", path, body)
+        answer = connection.getresponse()
+        content = answer.read()
+        if answer.status != 200:
+            sys.exit(f"{path} failed: {content!r}")
+        return time.perf_counter() - start
+
+
+def time_jobs(models: dict[str, AnyModel], texts: list[str]) -> None:
+    """Each model has a new server, which sees no text twice. A job's first request is not timed."""
+    print_header("model", "request", "texts", "time", "with ten times the texts")
+    for name, model in models.items():
+        unseen = iter(texts)
+        with our_server(model) as (port, _):
+            for path, size, count in JOBS[: JOBS_SERVED[name]]:
+                sizes = [size, *[size] * count, *[10 * size] * count]
+                _, *seconds = (latency(port, path, list(islice(unseen, n))) for n in sizes)
+                times = (f"{1e3 * median(s):,.1f} ms" for s in (seconds[:count], seconds[count:]))
+                print_row([name, f"`{path}`", f"{size:,}", *times])
 
 
 def endure(
@@ -152,19 +202,15 @@ def endure(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labelled", help="A file or corpus to train both servers on.")
-    parser.add_argument("texts", help="A file of distinct texts to send.")
-    parser.add_argument("--seconds", type=float, default=60)
+    parser = served.parser(__doc__)
+    parser.add_argument("--seconds", type=float, default=60, help="How long the 64 clients go on.")
     options = parser.parse_args()
-    train, unseen = textklas.read(options.labelled), textklas.read(options.texts)
-    examples = train[train.attrs["text_column"]], train[train.attrs["label_column"]]
-    texts = unseen[unseen.attrs["text_column"]].dropna().tolist()
-    model = textklas.TextClassifier(tune=False).fit(*examples).model_
+    examples, texts, models = served.inputs(options)
     pipeline = make_pipeline(TfidfVectorizer(), MultinomialNB()).fit(*examples)
-    with our_server(model) as (port, process):
+    with our_server(model := models["default"]) as (port, process):
         with peer_server(pipeline) as peer_port:
             compare((port, peer_port), texts)
+        time_jobs(models, texts)
         sys.exit(0 if endure(port, process, model, texts, options.seconds) else 1)
 
 

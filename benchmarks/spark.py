@@ -1,26 +1,29 @@
 """Time `textklas.spark.tag` beside a pandas UDF around the usual recipe, on two local executors.
 
-python benchmarks/spark.py LABELLED TEXTS
+python benchmarks/spark.py LABELLED TEXTS ASPECTS
 
-Give a million texts or more: Spark's own cost for a job is most of a small one.
+Give half a million texts or more: Spark's own cost for a job is most of a small one.
 """
 
-import argparse
 import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
 import pandas as pd
 import peers
 import pyspark
+import served
 from pyspark.sql import DataFrame, SparkSession, functions
+from timing import print_header, print_row
 
 import textklas
 
-ROUNDS, EXECUTORS = 5, 2
+ROUNDS, SMALL_ROUNDS, EXECUTORS = 5, 3, 2
 
 
 def session() -> SparkSession:
@@ -56,26 +59,24 @@ def rates(tag: Callable[[DataFrame], DataFrame], frames: list[DataFrame]) -> Ite
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labelled", help="A file or corpus to train both on.")
-    parser.add_argument("texts", help="A file of distinct texts; each round tags a sixth of it.")
-    options = parser.parse_args()
-    train, unseen = textklas.read(options.labelled), textklas.read(options.texts)
-    examples = [train[train.attrs[column]] for column in ("text_column", "label_column")]
-    texts = unseen[unseen.attrs["text_column"]].dropna().tolist()
-    model = textklas.TextClassifier(tune=False).fit(*examples).model_
+    examples, texts, models = served.inputs(served.parser(__doc__).parse_args())
     with session() as spark:
-        parts = (pd.DataFrame({"text": texts[at :: ROUNDS + 1]}) for at in range(ROUNDS + 1))
-        frames = [spark.createDataFrame(part).repartition(EXECUTORS).cache() for part in parts]
         taggers = {
-            "textklas.spark.tag": lambda frame: textklas.spark.tag(frame, model, "text"),
-            "pandas UDF, recipe": recipe_tagger(spark, peers.Recipe("nb").fit(*examples)),
+            f"textklas, {name}": partial(textklas.spark.tag, model=model, text_column="text")
+            for name, model in models.items()
         }
-        print(f"{len(texts) // len(frames):,} rows a job.\n")
-        print("| | first job, rows/s | median of the next five |\n|---|--:|--:|")
+        taggers["pandas UDF, recipe"] = recipe_tagger(spark, peers.Recipe("nb").fit(*examples))
+        # Each job has texts of its own: first the large jobs, then small ones of a tenth the rows.
+        small = len(texts) // (10 * (ROUNDS + 1) + SMALL_ROUNDS)
+        sizes, unseen = [10 * small] * (ROUNDS + 1) + [small] * SMALL_ROUNDS, iter(texts)
+        parts = (pd.DataFrame({"text": islice(unseen, size)}) for size in sizes)
+        frames = [spark.createDataFrame(part).repartition(EXECUTORS).cache() for part in parts]
+        large = f"{10 * small:,} rows"
+        print_header("rows/s", f"first job, {large}", "the next five", f"jobs of {small:,} rows")
         for name, tag in taggers.items():
             first, *later = rates(tag, frames)
-            print(f"| {name} | {first:,.0f} | {median(later):,.0f} |")
+            medians = median(later[:ROUNDS]), median(later[ROUNDS:])
+            print_row([name, *(f"{rate:,.0f}" for rate in (first, *medians))])
 
 
 if __name__ == "__main__":

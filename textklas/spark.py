@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import pyarrow as pa
 
-from textklas.batch.entities import SPANS_TYPE, entity_columns, entity_names
+from textklas.batch.entities import SPANS_TYPE
 from textklas.batch.streaming import free_names
 from textklas.data.cells import refuse_columns
 from textklas.errors import DataError, require_extra
@@ -35,7 +35,7 @@ def tag(dataframe: "DataFrame", model: "AnyModel | str | Path", text_column: str
         )
     loaded = any_model(model)
     refuse_columns(loaded.config.columns, "Spark")
-    content, fields = pickle.dumps(loaded), _fields(loaded)
+    content, fields = _pickled(loaded), _fields(loaded)
     names, result = list(fields), pa.struct(fields)
 
     # arrow_udf needs Spark 4.1, and mapInArrow would send every column through Python.
@@ -52,8 +52,7 @@ def tag(dataframe: "DataFrame", model: "AnyModel | str | Path", text_column: str
 
 def _fields(model: AnyModel) -> dict[str, pa.DataType]:
     if not isinstance(model, Model):
-        types = [*[pa.string()] * len(model.classes_), SPANS_TYPE]
-        return dict(zip(entity_names(model, spans=True), types, strict=True))
+        return dict.fromkeys(model.contents.types, pa.string()) | {"entities": SPANS_TYPE}
     label = pa.string() if model.multilabel else pa.array(model.classes_).type
     labels = [pa.array(column.labels).type for column in model.task.columns.values()] or [label]
     types = [kind for label in labels for kind in (label, pa.float64())]
@@ -63,8 +62,15 @@ def _fields(model: AnyModel) -> dict[str, pa.DataType]:
 def _tagged(model: AnyModel, texts: pd.Series) -> pd.DataFrame:
     if isinstance(model, Model):
         return model.tag(texts)
-    columns = [column.to_pylist() for column in entity_columns(model, texts, spans=True)]
-    return pd.DataFrame(dict(zip(_fields(model), columns, strict=True)), dtype=object)
+    found, rows = model.mentions(texts), len(texts)
+    columns = {**found.cells(model.contents.types, rows), "entities": found.records(rows)}
+    return pd.DataFrame(columns, dtype=object)
+
+
+@lru_cache(maxsize=4)
+def _pickled(model: AnyModel) -> bytes:
+    """A stream tags each of its batches with the same model, and packing one takes long."""
+    return pickle.dumps(model)
 
 
 @lru_cache(maxsize=4)

@@ -27,7 +27,6 @@ import msgspec
 import pandas as pd
 import psutil
 import served
-import uvicorn
 from fastapi import FastAPI
 from pydantic import BaseModel
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -37,7 +36,7 @@ from timing import print_header, print_row
 
 import textklas
 from textklas.model.model import AnyModel
-from textklas.serve.server import listen
+from textklas.serve.server import listen, serve_until_stopped
 
 ROUNDS, CLIENTS = 5, 64
 MOST_A_ROUND = {1: 1_000, 100: 20_000}
@@ -69,7 +68,7 @@ def run_peer(pipeline: Any, listener: socket) -> None:
         )
         return {"results": [{"predicted": label, "confidence": sure} for label, sure in pairs]}
 
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    serve_until_stopped(app, listener)  # With the parser and every setting that ours has.
 
 
 @contextmanager

@@ -134,6 +134,12 @@ def test_predict_leaves_doubtful_and_empty_texts_unlabelled(command):
     assert [row["confidence"] is None for row in rows] == [False, False, True]
 
 
+def test_a_typed_text_gets_each_class_probability(command, topics_model):
+    row = command("predict", "topics.tkl", "--text", "soto", "--probabilities", "--json").json()
+    chances = [row[f"p_{name}"] for name in topics_model.classes_]
+    assert chances == topics_model.predict_proba(["soto"])[0].tolist()
+
+
 def test_predict_keeps_an_existing_predicted_column(command, write_csv):
     write_csv("old.csv", text=["soto"], predicted=["lama"])
     result = command("predict", "topics.tkl", "old.csv", "-o", "out.csv")

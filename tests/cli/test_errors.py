@@ -99,7 +99,7 @@ def test_failure_half_way_leaves_the_earlier_result(
     def fail(*_, **__):
         raise failure
 
-    monkeypatch.setattr(Model, "tags", fail)
+    monkeypatch.setattr(Model, "tags_by_column", fail)
     result = command("predict", "topics.tkl", "topics.csv", "-o", "out.csv")
     assert result.code == code
     assert message in result.err

@@ -66,7 +66,7 @@ def test_a_port_in_use_is_explained():
 
 
 def test_a_failure_is_logged_without_its_text(serve, model, monkeypatch, caplog):
-    monkeypatch.setattr(model, "tags", lambda texts, *_, **__: {}[texts[0]])
+    monkeypatch.setattr(model, "tags_by_column", lambda texts, *_, **__: {}[texts[0]])
     assert status(serve()) == 500
     assert "KeyError" in caplog.text
     assert "bagus" not in caplog.text

@@ -42,12 +42,15 @@ def announce(listener: socket.socket, host: str) -> str:
 
 
 def serve_until_stopped(app: ASGIApp, listener: socket.socket) -> None:
-    # The access log is off because a query string holds names of files and columns.
     config = uvicorn.Config(
         app,
         log_level="warning",
-        access_log=False,
+        access_log=False,  # A query string holds names of files and columns.
+        # httptools is quicker, but would let a stranger send a header of any length.
+        http="auto" if is_loopback(listener.getsockname()[0]) else "h11",
         ws="none",
+        proxy_headers=False,
+        server_header=False,
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     gc.freeze()  # Later collections need not walk everything that was imported.

@@ -178,7 +178,7 @@ def read_settings(source: ConfigSource, **overrides: Any) -> Settings:
     In a list of those, later ones override earlier ones. Word lists given as file names are read
     here, so that a model saves the words themselves.
     """
-    layers = [source] if isinstance(source, str | Path | Mapping) else source or []
+    layers: Any = source if isinstance(source, list | tuple) else [{} if source is None else source]
     settings: Settings = {}
     for layer in (*layers, {key: value for key, value in overrides.items() if value is not None}):
         settings |= _read_layer(layer)
@@ -198,7 +198,7 @@ def _read_layer(layer: ConfigLayer) -> Settings:
     if isinstance(layer, Mapping):
         settings, folder = dict(layer), Path()
     else:
-        path = _locate(layer)
+        path = _locate(str(layer))
         settings, folder = _read_toml(path), path.parent
     for key in _WORD_LISTS:
         is_named = key == "roots" and settings.get(key) in ("sastrawi", "free")
@@ -207,30 +207,26 @@ def _read_layer(layer: ConfigLayer) -> Settings:
     return settings
 
 
-def _locate(source: str | Path) -> Path:
+def _locate(source: str) -> Path:
     if Path(source).is_file():
         return Path(source)
     if source in config_names():
         return shipped("configs") / f"{source}.toml"
     raise ConfigError(
-        f"No config {str(source)!r}. Give a TOML file, or one of: {', '.join(config_names())}."
+        f"No config {source!r}. Give a TOML file, or one of: {', '.join(config_names())}."
     )
-
-
-def _read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _read_toml(path: Path) -> Settings:
     try:
-        return tomllib.loads(_read_text(path))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
+        example = 'Write each line as in k = 5, stopwords = true or stemmer = "sastrawi".'
+        raise ConfigError(f"{path} is not valid TOML: {error}. {example}") from None
 
 
 def _read_word_list(key: str, path: Path) -> list[str] | dict[str, str]:
@@ -249,5 +245,6 @@ def _explain(error: Exception) -> str:
     key = place.rstrip("`").partition("[")[0]
     choices = getattr(Config.__annotations__.get(key), "__args__", ())
     if choices and all(isinstance(choice, str) for choice in choices):
-        problem = f"{problem}. Choose from: {', '.join(choices)}"
+        problem = problem.replace("Invalid enum value", "There is no")
+        problem += f". Choose from: {', '.join(choices)}"
     return f"Bad setting{f' {key!r}' if key else ''}: {problem.replace('`', '')}."

@@ -240,7 +240,7 @@ def test_compare_shows_each_classifier_and_the_baseline(command):
     arguments = ["compare", "topics.csv", "--folds", 2, "--no-tune"]
     names = {row["classifier"] for row in command(*arguments, "--json").json()["results"]}
     assert names == {"linear", "nb", "knn", "svm", "logreg", "tree", "majority"}
-    table = command(*arguments, "--classifier", "nb", "--classifier", "svm").out
+    table = command(*arguments, "--classifier", "nb", "--classifier", " svm").out
     assert re.search(r"nb .* best\n.* svm .* within noise\n.* majority .* beyond noise", table)
 
 

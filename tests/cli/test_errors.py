@@ -1,6 +1,7 @@
 """A mistake gets one line that names its cause, and leaves every file as it was."""
 
 import re
+import shlex
 
 import pytest
 
@@ -75,11 +76,19 @@ def before(tmp_path):
         ("inspect topics.csv --suspects -o topics.csv", "also the input"),
         ("compare topics.csv --classifier jungle", "Choose from: linear"),
         ("distill topics.tkl raw.txt -o topics.tkl", "also the input"),
+        ("train topics.csv -o hasil.xlsx", "-o names the model"),
+        ("train topics.csv --figures out.csv", "name of a folder"),
+        ("train topics.csv --classifier NB", "There is no 'NB'. Choose from"),
+        ("train topics.csv --config one.csv", "not valid TOML.*Write each line as in"),
+        ("predict topics.csv sentimen", "The model comes first"),
+        ("predict sentimen 'soto ini enak.'", "put --text before it"),
+        ("predict sentimen 'ulasan baru.csv'", "no file ulasan baru.csv. Check the name"),
+        ("predict sentimen --text soto enak", "in quotes"),
         ("corpora absent", "no corpus 'absent'.*contoh-sentimen"),
     ],
 )
 def test_mistake_is_named_and_writes_nothing(command, tmp_path, before, line, message):
-    result = command(*line.split())
+    result = command(*shlex.split(line))
     assert (result.code, result.out) == (1, "")
     assert re.match(f"Error: .*{message}", result.err.splitlines()[-1])
     assert contents(tmp_path) == before

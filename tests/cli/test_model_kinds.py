@@ -123,6 +123,7 @@ def test_keywords_take_a_table_of_one_column_as_labels(topics):
     [
         (lambda: textklas.Vectorizer(k=3), None, "no use for `k`"),
         (lambda: textklas.Vectorizer({"selection": "chi2"}), None, "no use for `selection`"),
+        (lambda: textklas.Vectorizer(5), None, "No config '5'"),
         (lambda: textklas.EntityTagger(), None, "a list for each text"),
         (lambda: textklas.TreeClassifier(), [["a", "b"], ["a"]], "one label a row"),
     ],

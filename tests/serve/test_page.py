@@ -1,3 +1,4 @@
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -148,3 +149,12 @@ def test_an_entity_model_marks_the_typed_text(visit):
     expect(page.locator("#words")).to_have_text(
         "😡😡 <b>Pak</b> Joko Widodo PER tiba di Medan LOC."
     )
+
+
+def test_a_label_a_column_offers_no_report_since_it_has_none(visit, write_csv):
+    labels = pd.DataFrame({"rasa": ["enak", "pahit"] * 3, "harga": ["murah", "mahal"] * 3})
+    page = visit(model=textklas.TextClassifier("nb").fit(["manis", "getir"] * 3, labels).model_)
+    expect(page.locator("#subtitle")).to_have_text("Model nb · label: rasa, harga")
+    page.set_input_files("#file", write_csv("a.csv", text=["manis"]))
+    expect(page.locator("td").last).to_contain_text("rasa=enak, harga=murah")
+    expect(page.locator(".monitor")).to_be_hidden()

@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 
 import textklas
@@ -93,6 +94,15 @@ def test_a_summary_comes_with_the_same_file(serve):
     summary = json.loads(summary)
     assert (summary["rows"], summary["labels"]) == (300_001, [["positif", 300_000], [None, 1]])
     assert [row[:2] for row in summary["first_rows"]] == [["mantap", "positif"]] * 5
+
+
+def test_a_summary_counts_each_columns_labels_and_an_empty_text_once(serve):
+    labels = pd.DataFrame({"rasa": ["enak", "pahit"] * 3, "harga": ["murah", "mahal"] * 3})
+    texts = ["manis hemat", "getir boros"] * 3
+    client = serve(textklas.TextClassifier("nb").fit(texts, labels).model_)
+    answer = client.post("/tag?summary=true", content="text,n\nmanis hemat,1\n,2\nmanis hemat,3\n")
+    counts = json.loads(answer.text.splitlines()[3])["labels"]
+    assert dict(counts) == {"rasa=enak": 2, "harga=murah": 2, None: 1}
 
 
 def unread_upload(port):

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import textklas
-from textklas.cli import distill, explain, files, label, monitor, predict, score, serve, train
+from textklas.cli import explain, files, label, monitor, predict, score, serve, train
 from textklas.cli.display import plain
 from textklas.errors import TextklasError
 
@@ -33,7 +33,7 @@ for _command in (
     files.preprocess,
     files.inspect,
     monitor.monitor,
-    distill.distill,
+    train.distill,
     serve.serve,
     files.corpora,
 ):

@@ -74,7 +74,7 @@ def label(
 
 @options.grouped_options
 def agree(
-    files: Annotated[list[str], Argument(metavar="FILES...", help="A labelled file a person.")],
+    files: Annotated[list[str], Argument(metavar="FILES", help="A labelled file a person.")],
     *,
     output: Annotated[
         Path | None, Option("-o", "--output", help="Merge the labels into this file.")

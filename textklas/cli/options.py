@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from textklas.errors import ConfigError, DataError
+import textklas
+from textklas.errors import ConfigError, DataError, ModelFileError
 from textklas.reports.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -26,12 +27,13 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 Paths = Sequence[str | Path | None]
 FOR_ENTITIES = "for entities"
+_NOT_MODELS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".html")
 
 _MODEL = "A .tkl file, or a bundled model: sentimen, berita, judol, entitas."
 _DATA = "Files, folders, a corpus name, or - for standard input."
 ModelName = Annotated[str, Argument(metavar="MODEL", help=_MODEL)]
-Data = Annotated[list[str], Argument(metavar="DATA...", help=_DATA)]
-MaybeData = Annotated[list[str] | None, Argument(metavar="[DATA]...", help=_DATA)]
+Data = Annotated[list[str], Argument(metavar="DATA", help=_DATA)]
+MaybeData = Annotated[list[str] | None, Argument(metavar="DATA", help=_DATA)]
 ModelOutput = Annotated[Path, Option("-o", "--output", help="Where to save the model.")]
 Start = Annotated[
     str | None, Option("--from", metavar="MODEL", help="Begin with this model and its classes.")
@@ -195,10 +197,22 @@ class Reporting(OptionGroup):
                 raise DataError(
                     f"Cannot write the report to {path}. End the name with {suffixes[0]}."
                 )
+        if self.figures and self.figures.is_file():
+            raise DataError(f"{self.figures} is a file. Give --figures the name of a folder.")
         check_outputs(inputs, page, self.workbook)
         return ReportOptions(
             page, self.lang or "id", self.figures, self.figure_format or "png", self.workbook
         )
+
+
+def open_model(name: str) -> Any:
+    """Open the argument MODEL, whose place is easily given to DATA."""
+    try:
+        return textklas.load(name)
+    except ModelFileError as error:
+        if Path(name).suffix.lower() not in _NOT_MODELS:
+            raise
+        raise ModelFileError(f"{error} The model comes first, as in: sentimen {name}") from None
 
 
 def label_model(name: str) -> "Model":
@@ -231,6 +245,8 @@ def check_model_output(inputs: Paths, output: Path, *others: Path | None) -> Non
     check_outputs(inputs, output, *others)
     if output.is_file() and output.suffix.lower() != ".tkl":
         raise DataError(f"{output} exists and is not a .tkl file. Choose another name.")
+    if output.suffix.lower() in _NOT_MODELS:
+        raise DataError(f"-o names the model, so end {output} with .tkl. `predict` writes tables.")
 
 
 def grouped_options(command: Command) -> Command:

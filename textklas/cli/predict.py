@@ -1,6 +1,8 @@
 """The command that tags texts."""
 
 import logging
+import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,10 +13,13 @@ from textklas.cli import options
 from textklas.cli.display import show, show_table, show_tags
 from textklas.cli.options import FOR_ENTITIES, refuse_unused
 from textklas.errors import ConfigError, DataError
+from textklas.files import matching
 
 if TYPE_CHECKING:
     from textklas.model.about import Judge
     from textklas.model.model import Model
+
+_SENTENCE = re.compile(r"[^./\\]+ [^./\\]+\.*")  # Words, with no folder or extension.
 
 
 @options.grouped_options
@@ -46,7 +51,7 @@ def predict(
         refuse_unused("with --least-sure", min_confidence=min_confidence, **extras)
     from textklas.data.cells import refuse_columns
 
-    loaded = textklas.load(model)
+    loaded = options.open_model(model)
     if are_spans := not isinstance(loaded, textklas.Model):
         refuse_unused(FOR_ENTITIES, least_sure=least_sure, **extras)
     refuse_columns(loaded.config.columns if text else (), "--text")
@@ -83,7 +88,12 @@ def _check_options(
     writing: options.Writing,
 ) -> None:
     if text and (data or least_sure):
-        raise ConfigError("--text goes with neither DATA nor --least-sure. Give one or the other.")
+        raise ConfigError(
+            "--text goes with neither DATA nor --least-sure. Give one or the other, and put a text "
+            "of several words in quotes."
+        )
+    if data and _SENTENCE.fullmatch(data[0]) and not any(map(os.path.lexists, matching(data[0]))):
+        raise DataError(f"There is no file {data[0]!r}. To tag a text, put --text before it.")
     if not (text or data) and sys.stdin.isatty():
         raise ConfigError('There is nothing to tag. Give a file, or --text "...".')
     if reading.label_map or reading.label_column:

@@ -29,7 +29,7 @@ def evaluate(
     from textklas.data.spans import holds_spans
     from textklas.training import entities, evaluation
 
-    wanted, loaded = reporting.options(report, [model, *data]), textklas.load(model)
+    wanted, loaded = reporting.options(report, [model, *data]), options.open_model(model)
     result: Any
     if isinstance(loaded, textklas.Model):
         source = reading.source(data, loaded)
@@ -93,7 +93,7 @@ def compare(
 
     wanted = reporting.options(report, data)
     settings, values = read_settings(config, tune=tune), parse_grid(grid or ())
-    names = [name for given in classifier or () for name in given.split(",")]
+    names = [name.strip() for given in classifier or () for name in given.split(",")]
     dataset, settings, giveaways = learning.load(reading.source(data), settings)
     if not dataset.text_columns:
         options.refuse_unused("without a text", ablate=ablate)

@@ -157,7 +157,7 @@ def _show_run(job: Training, model: AnyModel) -> None:
     if "test" in scores:
         show_scores("Test scores", scores["test"])
     rows = f"{info['fitted_rows']:,}"
-    fitted = f"on the {rows} training rows (--refit uses all rows)"
+    fitted = f"on the {rows} training rows" + " (--refit uses all rows)" * bool(scores)
     refitted = f"again on all {rows} rows after the scores were taken"
     show("", f"Saved {job.output}, fitted {refitted if job.refit else fitted}.")
 

@@ -8,8 +8,8 @@ let typing;
 
 const connect = () => reporting($("status"), async () => {
   const model = (server.model = await (await ask("model")).json());
-  say($("subtitle"), "model", model.classifier, model.classes.slice(0, 20).join(", "));
-  root.dataset.task = model.task ?? "";
+  say($("subtitle"), "model", model.classifier, (model.columns ?? model.classes).slice(0, 20).join(", "));
+  root.dataset.task = model.columns ? "columns" : model.task ?? "";
   explain();
 });
 

@@ -134,6 +134,12 @@ def test_predict_leaves_doubtful_and_empty_texts_unlabelled(command):
     assert [row["confidence"] is None for row in rows] == [False, False, True]
 
 
+def test_a_typed_text_gets_each_class_probability(command, topics_model):
+    row = command("predict", "topics.tkl", "--text", "soto", "--probabilities", "--json").json()
+    chances = [row[f"p_{name}"] for name in topics_model.classes_]
+    assert chances == topics_model.predict_proba(["soto"])[0].tolist()
+
+
 def test_predict_keeps_an_existing_predicted_column(command, write_csv):
     write_csv("old.csv", text=["soto"], predicted=["lama"])
     result = command("predict", "topics.tkl", "old.csv", "-o", "out.csv")
@@ -234,7 +240,7 @@ def test_compare_shows_each_classifier_and_the_baseline(command):
     arguments = ["compare", "topics.csv", "--folds", 2, "--no-tune"]
     names = {row["classifier"] for row in command(*arguments, "--json").json()["results"]}
     assert names == {"linear", "nb", "knn", "svm", "logreg", "tree", "majority"}
-    table = command(*arguments, "--classifier", "nb", "--classifier", "svm").out
+    table = command(*arguments, "--classifier", "nb", "--classifier", " svm").out
     assert re.search(r"nb .* best\n.* svm .* within noise\n.* majority .* beyond noise", table)
 
 

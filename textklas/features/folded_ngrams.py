@@ -27,7 +27,7 @@ class _Table(NamedTuple):
 class FoldedNgrams(Folded):
     """Character n-grams are summed apart from the other features.
 
-    The features of words and those of phrases each have a table, which spares the processor's cache.
+    Words and phrases each have a table of features, which spares the processor's cache.
     """
 
     def __init__(self, rules: NgramRules, vocabulary: Vocabulary, weights: np.ndarray) -> None:

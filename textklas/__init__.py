@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from textklas.model.model import load as load
     from textklas.text.stems import stem as stem
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imports are most of a small job, so each name is imported at its first use.
 _MODULES = {

@@ -247,4 +247,7 @@ def _explain(error: Exception) -> str:
     if choices and all(isinstance(choice, str) for choice in choices):
         problem = problem.replace("Invalid enum value", "There is no")
         problem += f". Choose from: {', '.join(choices)}"
+    if problem == "Expected `bool`, got `str`":
+        problem += ". Write true or false, without quotes"
+        problem += f", and give your own words in add_{key}" * (key in ("stopwords", "slang"))
     return f"Bad setting{f' {key!r}' if key else ''}: {problem.replace('`', '')}."

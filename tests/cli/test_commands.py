@@ -250,3 +250,11 @@ def test_distill_saves_the_student_and_shows_three_models(command, write_csv, to
     result = command("distill", "topics.tkl", "raw.csv", "--labelled", "own.csv", "-o", "fast.tkl")
     assert re.search(r"teacher +1.000 .*\nstudent +1.000 .*\nplain +1.000 ", result.out)
     assert textklas.load("fast.tkl").info["fitted_rows"] == 90 + 48
+
+
+@pytest.mark.parametrize(("step", "is_warned"), [(0.5, True), (1, False)])
+def test_measurements_as_labels_are_pointed_out(command, write_csv, topics, step, is_warned):
+    numbers = [row % 25 * step for row in range(len(topics.texts))]
+    write_csv("harga.csv", text=topics.texts, label=numbers)
+    result = command("train", "harga.csv", "--classifier", "nb", "--no-tune", "--split", "100")
+    assert (result.code, "KNNRegressor" in result.err) == (0, is_warned)

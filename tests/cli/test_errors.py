@@ -17,6 +17,8 @@ FILES = {
     "ragged.csv": "text,label\n" + "bola,a\n" * 3_000 + "nasi,b,c,d\n",
     "empty.csv": "",
     "typo.toml": "stemer = 'none'",
+    "list.toml": "stopwords = 'kata.txt'",
+    "numbers.csv": "aa,bb,jenis\n" + "1.5,2.5,bunga ungu\n2.5,3.5,bunga putih\n" * 9,
     "model.tkl": "an earlier model",
     "out.csv": "an earlier result",
 }
@@ -41,7 +43,9 @@ def before(tmp_path):
         ("train empty.csv", "empty"),
         ("train one.csv", "only one class, 'a'"),
         ("train stop.csv --config skripsi", "empty after the step `stopwords`"),
-        ("train raw.txt", "label"),
+        ("train raw.txt", "no label column.*--keywords"),
+        ("train numbers.csv", "could be any of.*--all-columns"),
+        ("train topics.csv --config list.toml", "true or false.*add_stopwords"),
         ("train ragged.csv", "line 3,?002"),
         (
             "train topics.csv --config typo.toml",

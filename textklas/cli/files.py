@@ -35,7 +35,8 @@ def preprocess(
     tokeniser = Tokeniser(Chain(resolve_config(read_settings(config))))
     table, columns = reading.source(data).open("ignored")
     with writing.open(*table.paths) as writer:
-        preprocess_table(tokeniser, table, columns, writer, steps)
+        rows = preprocess_table(tokeniser, table, columns, writer, steps)
+    writing.announce(rows)
 
 
 @options.grouped_options

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import inspect
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -141,6 +142,10 @@ class Writing(OptionGroup):
 
         kept, separator = [Path(path) for path in inputs if path], self.output_separator
         return open_writer(self.output, inputs=kept, json=self.as_json, separator=separator)
+
+    def announce(self, rows: int) -> None:
+        if self.output:
+            logging.getLogger("textklas").info("Wrote %s rows to %s.", f"{rows:,}", self.output)
 
 
 @dataclass(frozen=True)

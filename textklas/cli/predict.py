@@ -1,6 +1,5 @@
 """The command that tags texts."""
 
-import logging
 import os
 import re
 import sys
@@ -76,8 +75,7 @@ def predict(
         else:
             how: dict[str, Any] = {"min_confidence": min_confidence, "probabilities": probabilities}
             rows = tagging.tag_table(loaded, table, columns, writer, judge=judge, **how)
-    if writing.output:
-        logging.getLogger("textklas").info("Wrote %s rows to %s.", f"{rows:,}", writing.output)
+    writing.announce(rows)
 
 
 def _check_options(

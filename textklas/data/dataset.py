@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textklas.data.attributes import inputs_of
+from textklas.data.cells import FEW_VALUES
 from textklas.data.examples import Examples, join_examples
 from textklas.data.source import Source, log
 from textklas.errors import DataError
 from textklas.labels import label_key
 from textklas.tables import Columns, InputTable, Labelled, expand_paths, read_labelled
 from textklas.tables.columns import text_of
+from textklas.tables.labels import NUMBER
 
 MARK_COLUMN, WORD_LIST = "predicted_by", "word list"  # What `predict` adds for such a model.
 # Rows with several labels are slips if they are fewer than these shares of all rows.
@@ -62,6 +64,12 @@ def load_dataset(source: Source, classes: Sequence[Any] = ()) -> Dataset:
         files.append(LabelledFile(table, columns, labelled, cells))
     source.check_used([file.table for file in files])
     dataset = dataset_of(files, classes)
+    if not classes and _are_measurements(found := dataset.examples.classes):
+        log.warning(
+            "Each of the %s numbers among the labels is a class of its own. Group them with "
+            "--label-map; or, to predict a number, use textklas.KNNRegressor.",
+            len(found),
+        )
     if any(skipped := (dataset.skipped_no_text, dataset.skipped_no_label)):
         log.info("Skipped {:,} rows with no text and {:,} with no label.".format(*skipped))
     return dataset
@@ -94,6 +102,12 @@ def examples_of(labelled: Labelled, cells: np.ndarray | None = None) -> Examples
     if labelled.label_columns:
         examples = examples.by_column(labelled.label_columns)
     return examples if cells is None else replace(examples, cells=cells[labelled.rows])
+
+
+def _are_measurements(classes: Sequence[Any]) -> bool:
+    keys = list(map(label_key, classes))
+    are_numbers = len(keys) > FEW_VALUES and all(map(NUMBER.fullmatch, keys))
+    return are_numbers and any("." in key for key in keys)
 
 
 def _is_by_word_list(file: LabelledFile) -> bool:

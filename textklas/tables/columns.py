@@ -280,9 +280,14 @@ def resolve_names(table: InputTable, given: Given, option: str) -> list[str]:
 
 def _unclear(table: InputTable, tied: list[str], role: str) -> DataError:
     problem = f"the {role} could be any of {_listed(tied)}" if tied else f"no {role} column found"
+    advice = (
+        " To learn from columns of numbers, give --all-columns."
+        if tied
+        else " With no labels, see `textklas train --keywords` or `textklas label`."
+    )
     return ChoiceError(
         f"{table.name} ({table.format}): {problem}. The columns are {_listed(table.columns)}. "
-        f"Choose with --{role}-column.",
+        f"Choose with --{role}-column.{advice * (role == 'label')}",
         f"--{role}-column",
         dict.fromkeys([*tied, *table.columns]),
     )

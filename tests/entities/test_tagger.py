@@ -126,7 +126,7 @@ def test_a_text_with_no_stop_is_cut_up(greedy):
 def test_paths_and_confidence_equal_those_of_trying_every_path(seed, size):
     random, at = np.random.default_rng(seed), np.arange(size)
     moves = barred(random.normal(size=(9, 9)), allowed_moves(2))
-    rows = np.vstack([np.zeros(45), random.integers(-50, 50, (size, 45))]).astype(np.int16)
+    rows = np.vstack([np.zeros(45), random.integers(-50, 50, (size + 1, 45))]).astype(np.int16)
     forms, looks = (at + 1).astype(np.int32), np.zeros(size, np.int32)
     text = Sentences(forms, looks, at, at + 1, np.array([0, size]), np.zeros(1, int))
     spans, chances = find_spans(text, rows, 0.02, moves)

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textklas.compiled.index import Index, build_index, find
-from textklas.compiled.jit import inner, kernel
+from textklas.compiled.jit import inline, kernel
 from textklas.compiled.strings import Strings, is_letter, keys_of, pack
 from textklas.config import Config
 from textklas.text.alphabet import REWRITTEN, Alphabet, build_alphabet
 from textklas.text.chain import Chain
 from textklas.text.cleaning import SENTENCE_END
 from textklas.text.lexicon import Lexicon
-from textklas.text.places import LOWER, TITLE, UPPER, Places
+from textklas.text.places import LOWER, MIXED, TITLE, UPPER, Places
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FIRST, WORD_SHIFT
 from textklas.text.words import Words
@@ -26,7 +26,17 @@ STYLES = 8
 LOOKS = STYLES << 5
 LONGEST_SENTENCE = 1000
 _WIDEST_GAP = 12  # More than this between two tokens was a link, or a gap between columns.
-_DOT, _EXCLAMATION, _QUESTION = b".!?"
+_DOT = ord(".")
+_STOPS = np.array([byte * (byte in b".!?") for byte in range(256)])
+_CASELESS = np.array([LOWER if is_letter(byte) else NO_LETTERS for byte in range(256)])
+# `_STYLES[sentence, opens it, case]`, for a usual sentence, a quiet one, a headline, and one case.
+_STYLES = np.full((4, 2, STYLES), NO_LETTERS)
+_STYLES[..., [LOWER, TITLE, UPPER, MIXED]] = [
+    [[SMALL, CAPITAL, CAPITALS, CAPITAL], [SMALL, OPENING, CAPITALS, CAPITAL]],
+    [[QUIET, CAPITAL, CAPITALS, CAPITAL], [QUIET, OPENING, CAPITALS, CAPITAL]],
+    [[SMALL, HEADLINE, CAPITALS, HEADLINE]] * 2,
+    [[ONE_CASE] * 4] * 2,
+]
 _PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 
 
@@ -88,22 +98,25 @@ def _cut(words: Words, short: Index, tokens: Ragged, places: Places, found: Sent
     The stop that ends one is left out, or a model of tidy sentences would miss a name at the end.
     """
     size = count = 0
+    leads = found.looks  # Each token's first byte, fetched at once so that cache misses overlap.
+    for at in range(len(places.cases)):
+        leads[at] = words.data[np.uint64(words.offsets[np.uint32(tokens.items[at] >> WORD_SHIFT)])]
     for row in range(len(tokens.offsets) - 1):
         first, end, stop, before, inner_dot = size, 0, 0, 0, -9
         for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
-            word, gap = tokens.items[at] >> WORD_SHIFT, places.starts[at] - end
+            token, lead, case = tokens.items[at], leads[at], places.cases[at]
+            word, gap = token >> WORD_SHIFT, places.starts[at] - end
             if gap < 0:  # The tokens that one repair or pattern made share its place.
                 continue
-            lead = words.data[words.offsets[word]]
-            address = stop == _DOT and gap == 0 and places.cases[at] == LOWER and is_letter(lead)
-            apart = tokens.items[at] & FIRST or gap > _WIDEST_GAP or (stop and not address)
+            address = stop == _DOT and gap == 0 and case == LOWER and is_letter(lead)
+            apart = token & FIRST or gap > _WIDEST_GAP or (stop and not address)
             if size > first and (apart or size - first == LONGEST_SENTENCE):
                 first = size = size - (stop > 0)
                 count = _close(found, count, row, size)
-            case = places.cases[at] if places.cases[at] or is_letter(lead) else NO_LETTERS
-            found.forms[size], found.looks[size] = word * STYLES + case, gap == 0 and size > first
+            found.forms[size] = word * STYLES + (case or _CASELESS[lead])
+            found.looks[size] = (gap == 0) & (size > first)
             found.starts[size], found.ends[size] = places.starts[at], places.ends[at]
-            stop = lead * (lead in (_DOT, _EXCLAMATION, _QUESTION))
+            stop = _STOPS[lead]
             if stop == _DOT and size > first:
                 after_dot = inner_dot == size - 2 and found.looks[size - 1] > 0
                 if _is_abbreviation(words, short, before, after_dot):
@@ -114,7 +127,7 @@ def _cut(words: Words, short: Index, tokens: Ragged, places: Places, found: Sent
     return count
 
 
-@inner
+@inline
 def _is_abbreviation(words: Words, short: Index, word: int, after_dot: bool) -> bool:
     """Tell an initial, a listed abbreviation, or the rest of a degree such as `S.Kom.`"""
     start, length = words.offsets[word], words.offsets[word + 1] - words.offsets[word]
@@ -122,29 +135,28 @@ def _is_abbreviation(words: Words, short: Index, word: int, after_dot: bool) -> 
     return is_letter(words.data[start]) and (brief or find(short, words.keys[word]) >= 0)
 
 
-@inner
+@inline
 def _close(found: Sentences, count: int, row: int, end: int) -> int:
     """End a sentence: turn its tokens' cases into styles, and work out their looks."""
     forms, looks = found.forms[found.offsets[count] : end], found.looks[found.offsets[count] : end]
-    lettered = later = shouted = opening = 0
+    lettered = capitals = shouted = opening = 0
     for at in range(len(forms)):
         case = forms[at] % STYLES
-        if case == NO_LETTERS:
-            continue
-        later, shouted = later + (case != LOWER and lettered > 0), shouted + (case == UPPER)
-        opening, lettered = opening + (case != LOWER and lettered == 0), lettered + 1
-    one_case = opening + later == 0 or (lettered > 2 and 5 * shouted >= 4 * lettered)
-    headline, opens = lettered > 4 and 5 * (opening + later) >= 4 * lettered, True
-    for at in range(len(forms)):
-        style = case = forms[at] % STYLES
-        if case != NO_LETTERS:
-            capital = HEADLINE if headline else OPENING if opens and case == TITLE else CAPITAL
-            style = CAPITALS if case == UPPER else SMALL if later else QUIET
-            style = ONE_CASE if one_case else style if case in (LOWER, UPPER) else capital
-            forms[at], opens = forms[at] - case + style, False
-        looks[at] = style << 5 | looks[at] | (at == 0) << 1 | (at == len(forms) - 1) << 2
-        if at:
-            looks[at] |= (CAPITAL <= looks[at - 1] >> 5 <= OPENING) << 3
-            looks[at - 1] |= (CAPITAL <= style <= OPENING) << 4
+        opening = opening if lettered else at
+        lettered, shouted = lettered + (case != NO_LETTERS), shouted + (case == UPPER)
+        capitals += (case != LOWER) & (case != NO_LETTERS)
+    one_case = capitals == 0 or (lettered > 2 and 5 * shouted >= 4 * lettered)
+    headline = lettered > 4 and 5 * capitals >= 4 * lettered
+    quiet = capitals == 1 and forms[opening] % STYLES != LOWER
+    styles = _STYLES[3 if one_case else 2 if headline else 1 if quiet else 0]
+    before = False
+    for at in range(len(forms)):  # By table and by bits, since branches here are unpredictable.
+        case = forms[at] % STYLES
+        style = styles[np.uint8(at == opening), case]
+        capital = (style >= CAPITAL) & (style <= OPENING)
+        forms[at] += style - case
+        looks[max(at - 1, 0)] |= (capital & (at > 0)) << 4
+        looks[at] |= style << 5 | (at == 0) << 1 | (at == len(forms) - 1) << 2 | before << 3
+        before = capital
     found.rows[count], found.offsets[count + 1] = row, end
     return count + (len(forms) > 0)

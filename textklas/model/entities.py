@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
 
-from textklas.compiled.index import Index, build_index, find_all
+from textklas.compiled.index import Index, build_index
 from textklas.compiled.strings import Strings
-from textklas.compiled.threads import thread_count
-from textklas.entities.clues import WINDOW, Traits, clue_keys
-from textklas.entities.crf import find_spans, summed_rows
-from textklas.entities.reading import LOOKS, STYLES, SentenceReader, count_halves
+from textklas.compiled.threads import in_parallel, thread_count
+from textklas.entities.clues import WINDOW, Clues, Traits
+from textklas.entities.crf import find_spans
+from textklas.entities.reading import LOOKS, SentenceReader, count_halves
+from textklas.entities.rows import FormRows
 from textklas.errors import ConfigError
 from textklas.model.contents import saved_chain
 from textklas.model.stored import Stored
@@ -21,12 +23,9 @@ from textklas.tasks.spans import MOST_TYPES, ROLES, SPANS, Span, allowed_moves, 
 from textklas.text.chain import Chain
 from textklas.text.pool import Pool
 from textklas.text.texts import as_texts
-from textklas.text.words import padded
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FIRST_CELLS, _MOST_CELLS = 2**22, 2**25
 
 
 class EntityContents(NamedTuple):
@@ -109,33 +108,19 @@ class Mentions(NamedTuple):
 
 
 class _Worker:
-    """A thread's words, and the sum of the weights of each form that it has met."""
+    """A thread's words, and their rows."""
 
-    def __init__(self, contents: EntityContents) -> None:
+    def __init__(self, contents: EntityContents, clues: Clues) -> None:
         self._contents, self._reader = contents, SentenceReader(contents.chain)
-        room = LOOKS + _FIRST_CELLS // contents.weights.shape[1]
-        self._rows, self._used = padded(contents.weights[:LOOKS].astype(np.int16), room), LOOKS
-        self._row_of = np.full(STYLES * len(self._reader.lexicon.words.keys), 0, np.int32)
+        self._rows = FormRows(clues, contents.weights, self._reader.lexicon.words)
 
     def is_full(self) -> bool:
-        return self._reader.lexicon.is_full() or self._rows.size > _MOST_CELLS
+        return self._reader.lexicon.is_full()
 
     def spans(self, texts: Strings) -> tuple[np.ndarray, np.ndarray]:
-        model, text = self._contents, self._reader.read(texts)
-        words = self._reader.lexicon.words
-        if len(self._row_of) < STYLES * len(words.keys):
-            self._row_of = padded(self._row_of, STYLES * len(words.keys))
-        new = np.sort(text.forms[self._row_of.take(text.forms) == 0])
-        new = new[np.diff(new, prepend=-1) > 0]
-        first, self._used = self._used, self._used + len(new)
-        if self._used > len(self._rows):
-            self._rows = padded(self._rows[:first], 2 * self._used)
-        keys = clue_keys(words, model.traits, new)
-        clues = find_all(model.clues, keys.ravel()).reshape(keys.shape)
-        summed_rows(model.weights, clues, self._rows[first : self._used])
-        self._row_of[new] = np.arange(first, self._used)
-        text = text._replace(forms=self._row_of.take(text.forms))
-        return find_spans(text, self._rows, model.step, model.moves)
+        text = self._reader.read(texts)
+        self._rows.number(self._reader.lexicon.words, text.forms)
+        return find_spans(text, self._rows.table, self._contents.step, self._contents.moves)
 
 
 class EntityModel(Stored):
@@ -150,7 +135,7 @@ class EntityModel(Stored):
         self.contents, self.classes_ = contents, np.array(contents.types)
         self.chain, self.config, self.info = contents.chain, contents.chain.config, contents.info
         self.threads: int | None = None
-        hire = partial(_Worker, contents)
+        hire = partial(_Worker, contents, Clues(contents.traits, contents.clues))
         self._pool = Pool(hire, [hire() for _ in range(thread_count())])
 
     def __repr__(self) -> str:
@@ -183,19 +168,25 @@ class EntityModel(Stored):
         if not 0 <= min_confidence <= 1:
             raise ConfigError(f"The least confidence is from 0 to 1, not {min_confidence}.")
         given = as_texts(texts)
-        shards = self._pool.map(_Worker.spans, given, threads or self.threads)
-        for (spans, _), shard in zip(shards, given.shards(), strict=True):
-            spans[:, 0] += shard.start
-        spans, chances = map(np.concatenate, zip(*shards, strict=True))
-        sure, strings = chances >= min_confidence, given.items
-        if type(strings) is not list or set(map(type, strings)) != {str}:
-            strings = given.tolist()
-        rows, starts, ends, kinds = spans[sure].T.copy()
-        count_halves(strings, rows, starts, ends)
-        places = zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)
-        names = [strings[row][start:end] for row, start, end in places]
+
+        def find(shard: range) -> tuple[np.ndarray, np.ndarray, list[str]]:
+            spans, chances = self._pool.run(_Worker.spans, given.packed(shard))
+            strings = given.items[shard.start : shard.stop]
+            if type(strings) is not list or set(map(type, strings)) != {str}:
+                strings = as_texts(strings).tolist()
+            sure = chances >= min_confidence
+            rows, starts, ends, _ = columns = spans[sure].T
+            count_halves(strings, rows, starts, ends)
+            places = zip(*columns[:3].tolist(), strict=True)
+            rows += shard.start
+            return columns, chances[sure], [strings[row][start:end] for row, start, end in places]
+
+        spans, chances, names = zip(
+            *in_parallel(find, given.shards(), threads or self.threads), strict=True
+        )
+        rows, starts, ends, kinds = np.ascontiguousarray(np.hstack(spans))
         types = np.array(self.contents.types, object)[kinds].tolist()
-        return Mentions(rows, starts, ends, names, types, chances[sure])
+        return Mentions(rows, starts, ends, list(chain(*names)), types, np.hstack(chances))
 
 
 def _frame(columns: dict[str, Any], index: Any = None) -> "pd.DataFrame":

@@ -8,8 +8,8 @@ import numpy as np
 from textklas.compiled.index import build_index
 from textklas.config import Config, Settings, make_config
 from textklas.data.spans import MarkedTexts
-from textklas.entities.clues import Traits, clue_keys
-from textklas.entities.crf import fit_crf
+from textklas.entities.clues import Clues, Traits
+from textklas.entities.learning import fit_crf
 from textklas.entities.reading import LOOKS, SentenceReader, Sentences, count_halves, span_chain
 from textklas.errors import ConfigError, DataError
 from textklas.model.entities import EntityContents, EntityModel
@@ -56,7 +56,7 @@ def fit_entities(marked: MarkedTexts, settings: Settings, seed: int = 0) -> Enti
     if not truth.any():
         raise DataError("No span holds a word that is read. Links and full stops are left out.")
     forms, numbers = np.unique(text.forms, return_inverse=True)
-    keys, clues = np.unique(clue_keys(reader.lexicon.words, traits, forms), return_inverse=True)
+    keys, clues = np.unique(Clues(traits).of(reader.lexicon.words, forms), return_inverse=True)
     text, clues = text._replace(forms=numbers.astype(np.int32)), (clues + LOOKS).astype(np.int32)
     usual = min(max(_EPOCHS, _FEWEST_STEPS // len(text.rows)), _MOST_EPOCHS)
     weights, moves = fit_crf(text, clues, truth, len(types), chain.config.epochs or usual, seed)

@@ -1,0 +1,107 @@
+"""Sixteen numbers that a kernel adds or compares in one step.
+
+numba vectorises only long loops, and an entity model's rows are short. These functions use LLVM's
+own vectors of 32-bit floats, which it turns into whatever instructions the processor has. They
+read a contiguous array as flat, and always touch `LANES` cells, so the caller must leave room.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16
+LINE_BYTES = 64
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _Lanes(types.Type):
+    """The numba type of such a vector. Kernels add two of them with `+`."""
+
+
+_LANES = _Lanes("lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+type_callable(operator.add)(lambda _: lambda one, other: _LANES if one == other == _LANES else None)
+lower_builtin(operator.add, _Lanes, _Lanes)(lambda _, builder, __, pair: builder.fadd(*pair))
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Return a pointer to `LANES` cells, given an array and a position as the first arguments."""
+    array = signature.args[0]
+    cells = context.make_array(array)(context, builder, values[0]).data
+    vector = ir.VectorType(context.get_data_type(array.dtype), LANES)
+    return builder.bitcast(builder.gep(cells, [values[1]]), vector.as_pointer())
+
+
+@intrinsic
+def lanes_at(_: Any, array: Any, at: Any) -> Any:
+    """Return the cells from `at` on, of an array of 32-bit floats or of signed integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cells = builder.load(_address(context, builder, signature, values), align=1)
+        return cells if array.dtype == types.float32 else builder.sitofp(cells, _VECTOR)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def put_lanes(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """Set the cells from `at` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, cells = _address(context, builder, signature, values), values[2]
+        if array.dtype != types.float32:
+            cells = builder.fptosi(cells, ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES))
+        builder.store(cells, address, align=1)
+
+    return types.none(array, types.intp, lanes), emit
+
+
+@intrinsic
+def lanes_of(_: Any, number: Any) -> Any:
+    """Return `number` in every lane."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        lanes = _VECTOR(None)
+        for lane in range(LANES):
+            lanes = builder.insert_element(lanes, values[0], ir.IntType(32)(lane))
+        return lanes
+
+    return _LANES(types.float32), emit
+
+
+@intrinsic
+def higher(_: Any, one: Any, other: Any) -> Any:
+    """Return the higher number of each lane."""
+
+    def emit(_: Any, builder: Any, __: Any, pair: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *pair), *pair)
+
+    return _LANES(one, other), emit
+
+
+@intrinsic
+def any_above(_: Any, one: Any, other: Any) -> Any:
+    """Tell whether `one` is more than `other` in any lane."""
+
+    def emit(_: Any, builder: Any, __: Any, pair: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", *pair), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(one, other), emit
+
+
+@intrinsic
+def fetch(_: Any, array: Any, at: Any) -> Any:
+    """Have the processor bring the `LINE_BYTES` around a cell into its cache, and do not wait."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        given = [address, *map(cgutils.int32_t, (0, 3, 1))]  # To be read, to be kept, as data.
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), given)
+
+    return types.none(array, types.intp), emit

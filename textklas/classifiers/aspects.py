@@ -1,14 +1,14 @@
 """A label a column as one model, in which a verdict is tied to the aspect near it.
 
-`linear` learns each column from the whole text. That tells whether a text speaks of the column,
-and which words do. One more `linear`, shared by all columns, gives the verdict of the words near
-those, so what "kotor" means is learned once, and it does not count against a far aspect.
+`linear` learns whether a text speaks of each column, and so which words do: the column's cues. One
+more `linear`, shared by all columns, gives the verdict of the words near the cues. So what "kotor"
+means is learned once, and it does not count against a far aspect.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
+import msgspec
 import numpy as np
 
 from textklas.classifiers.base import Classifier, Layout, Problem
@@ -22,6 +22,19 @@ from textklas.tasks import LabelColumns, OneLabel, Task
 _NEAR_SHARE = 0.8  # Of a verdict. The rest is the column's own, from the whole text.
 _MOST_WEIGHT = 4
 _HEAD_START = 0.1  # For being spoken of, which few texts are.
+# Verdicts are much alike in any field, so they lean less on the rows and more on the knowledge.
+_VERDICT_COST, _VERDICT_KNOWLEDGE = 0.3, 1.5
+
+
+class _Cues(NamedTuple):
+    """How cues are read. A model saves these, and the defaults are for one that did not."""
+
+    fading: float = 0.88  # How much of a cue passes a plain word.
+    local: float = 0  # How much being spoken of is judged near the cues, and not by the whole text.
+    plain: float = 0  # 1 if negation is ignored: "tidak ada wifi" still speaks of the wifi.
+
+
+_CUES = _Cues(0.97, 0.4, 1)
 
 
 class Aspects(Classifier):
@@ -38,41 +51,57 @@ class Aspects(Classifier):
             checked(parts[name], np.floating, layout.features + 1, width).astype(np.float32)
             for name, width in (("whole", layout.classes), ("near", len(self._task.labels[0])))
         )
+        self._cues = _Cues(
+            *checked(parts.get("cues", np.array(_Cues())), np.floating, 3).clip(0, 1)
+        )
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
         from scipy import sparse
 
         task, texts, targets = _suited(problem.task), problem.inputs, problem.targets
-        matrices, (labels, which) = texts.matrices(), task.labels
+        plain, (labels, which) = texts.without_negation(), task.labels
+        matrices, plain_matrices = texts.matrices(), plain.matrices()
         features = sum(matrix.shape[1] for matrix in matrices.values())
         whole, near = (np.zeros((features + 1, len(each)), np.float16) for each in (which, labels))
         for _, own, _ in task.columns.values():
             whole[:, own] = _fit(replace(problem, blocks=matrices, targets=targets[:, own]), config)
         cells, flags, weights = [], [], []
-        for spoken, nearness in _nearness(task, texts, whole.astype(np.float32)):
+        for silent, spoken in task.silences:
+            sides = np.column_stack([targets[:, silent], ~targets[:, silent]])
+            mentions = replace(problem, blocks=plain_matrices, targets=sides)
+            whole[:, silent] = _fit(mentions, config)[:, 0]
+            cues = plain.shares(-whole[:-1, [silent]].astype(np.float32))[:, 0]
             rows = np.flatnonzero(targets[:, spoken].any(1))
-            cells.append(texts.matrices(nearness, rows))
+            cells.append(texts.matrices(texts.nearness(cues, _CUES.fading), rows))
             flags.append(targets[rows][:, spoken] @ np.eye(len(labels), dtype=bool)[which[spoken]])
             weights.append(problem.weights[rows])
         if cells and (used := np.vstack(flags).any(0)).sum() > 1:
             stack = {"ngrams": sparse.vstack, "knowledge": np.vstack}
             blocks = {name: stack[name]([cell[name] for cell in cells]) for name in matrices}
             verdicts = replace(problem, blocks=blocks, targets=np.vstack(flags)[:, used])
+            known = min(_VERDICT_KNOWLEDGE * config.knowledge_weight, 1)
+            config = msgspec.structs.replace(
+                config, C=_VERDICT_COST * config.C, knowledge_weight=known
+            )
             near[-1] = -1  # What a label scores where it does not hold.
             near[:, used] = _fit(replace(verdicts, weights=np.concatenate(weights)), config)
-        return {"whole": whole, "near": near}
+        return {"whole": whole, "near": near, "cues": np.array(_CUES)}
 
     def scores(self, inputs: Passages) -> np.ndarray:
-        task = self._task
-        scores = _scores(inputs.matrices(), self._whole)
-        for spoken, nearness in _nearness(task, inputs, self._whole):
-            near = _scores(inputs.matrices(nearness), self._near)[:, task.labels[1][spoken]]
+        fading, local, is_plain = self._cues
+        scores, plain = (
+            inputs.scores(self._whole),
+            inputs.without_negation() if is_plain else inputs,
+        )
+        for silent, spoken in self._task.silences:
+            silence = self._whole[:, [silent]]
+            nearness = inputs.nearness(plain.shares(-silence[:-1])[:, 0], fading)
+            unspoken = (1 - local) * plain.scores(silence) + local * plain.scores(silence, nearness)
+            near = inputs.scores(self._near[:, self._task.labels[1][spoken]], nearness)
             verdicts = _NEAR_SHARE * near + (1 - _NEAR_SHARE) * scores[:, spoken]
-            scores[:, spoken] = verdicts - verdicts.max(1, keepdims=True)
-        for _, own, _ in task.columns.values():
-            if len(silent := own[task.is_silent[own]]):
-                scores[:, own[own != silent]] += _HEAD_START - scores[:, silent]
+            scores[:, spoken] = verdicts - verdicts.max(1, keepdims=True) + _HEAD_START - unspoken
+            scores[:, [silent]] = unspoken
         return scores
 
 
@@ -92,20 +121,6 @@ def _suited(task: Task) -> LabelColumns:
     return task
 
 
-def _nearness(
-    task: LabelColumns, texts: Passages, whole: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each column that can be silent: its other classes, and each token's nearness to it."""
-    silent = np.flatnonzero(task.is_silent)
-    cues = dict(zip(silent, texts.shares(-whole[:-1, silent]).T, strict=True))
-    return [
-        (own[own != at], texts.nearness(cues[at]))
-        for _, own, _ in task.columns.values()
-        for at in own
-        if at in cues and len(own) > 1
-    ]
-
-
 def _fit(problem: Problem, config: Config) -> np.ndarray:
     """Return the weights of `linear` for one label a row, with the bias under them."""
     problem, split = replace(problem, task=_Tempered()), problem.blocks["ngrams"].shape[1]
@@ -115,11 +130,3 @@ def _fit(problem: Problem, config: Config) -> np.ndarray:
     layout = Layout(widths, problem.targets.shape[1], problem.task)
     fitted = Linear(config, Linear.learn(problem, config), layout)
     return np.vstack([fitted.weights, fitted.bias])
-
-
-def _scores(matrices: Mapping[str, Any], weights: np.ndarray) -> np.ndarray:
-    split = matrices["ngrams"].shape[1]
-    scores = (matrices["ngrams"] @ weights[:split] + weights[-1]).astype(np.float64)
-    if "knowledge" in matrices:  # Not a BLAS product, whose rounding depends on the batch.
-        scores += np.einsum("ij,jk", matrices["knowledge"], weights[split:-1])
-    return scores

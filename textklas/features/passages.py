@@ -17,11 +17,11 @@ from textklas.parts import Parts, nested, under
 from textklas.text.chain import Chain
 from textklas.text.lexicon import Tokenised
 from textklas.text.scanner import Ragged
-from textklas.text.tokens import FIRST, WORD_SHIFT
+from textklas.text.tokens import FIRST, NEGATED, WORD_SHIFT
 from textklas.text.words import CONTRAST, FLAGS
 
-# How much of a cue passes a word, a comma, a sentence's end and a word of contrast.
-_WORD, _COMMA, _STOP, _CONTRAST = 0.88, 0.3, 0.15, 0.1
+# How much of a cue passes a comma, a sentence's end and a word of contrast.
+_COMMA, _STOP, _CONTRAST = 0.3, 0.15, 0.1
 _LEADING = 0.5  # A verdict mostly follows its aspect.
 _FLOOR = 0.02
 
@@ -59,66 +59,85 @@ class TokenFeatures(Block):
 
 
 class Passages:
-    """Some texts, whose matrices can be had under any weight for each token."""
+    """Some texts, whose features can be had with each token counted any number of times."""
 
     def __init__(self, block: TokenFeatures, texts: Tokenised) -> None:
-        self._vocabulary, self._offsets = block.ngrams.vocabulary, texts.tokens.offsets
-        self._words, self._tokens = texts.words, texts.tokens.items[: self._offsets[-1]]
+        self._block, self._texts, self._offsets = block, texts, texts.tokens.offsets
+        self._vocabulary, self._tokens = (
+            block.ngrams.vocabulary,
+            texts.tokens.items[: self._offsets[-1]],
+        )
         alone = Ragged(self._tokens, np.arange(len(self._tokens) + 1))
         keys = NgramKeys(block.ngrams.rules, texts.words, alone)
         self._counts = keys.counts(self._vocabulary.index)
         self._forms = keys.tokens.items  # A vector is kept once for each distinct token.
         self._known = block.knowledge and block.knowledge.token_vectors(texts.words, keys.distinct)
 
-    def matrices(self, weights: Any = 1, rows: Any = slice(None)) -> dict[str, Any]:
-        """Return each block's matrix for `rows`, with each token counted `weights` times."""
-        has = self._has(weights)[rows]
+    def without_negation(self) -> "Passages":
+        tokens = Ragged(self._tokens & ~NEGATED, self._offsets)
+        return Passages(self._block, self._texts._replace(tokens=tokens))
+
+    def matrices(self, counted: Any = 1, rows: Any = slice(None)) -> dict[str, Any]:
+        """Return each block's matrix for `rows`."""
+        has = self._has(counted)[rows]
         matrices = {"ngrams": self._vocabulary.weigh(has @ self._counts)}
         if self._known:
             vectors, squares = self._known
-            has = self._has(weights, self._forms, len(vectors))[rows]
+            has = self._has(counted, self._forms, len(vectors))[rows]
             matrices["knowledge"] = has @ vectors / lengths_of(has @ squares)[:, None]
         return matrices
 
-    def shares(self, weights: np.ndarray) -> np.ndarray:
-        """Return (tokens, classes): what each token gives to its text's `matrices() @ weights`."""
-        has, scales = self._has(1), self._vocabulary.scales
+    def shares(self, weights: np.ndarray, counted: Any = 1) -> np.ndarray:
+        """Return (tokens, classes): what each token gives to `matrices(counted) @ weights`."""
+        split = self._counts.shape[1]
+        kinds = [(self._counts @ (weights[:split] * s[:, None]), sq) for s, sq in self._scales]
+        if self._known:  # Not a BLAS product, whose rounding depends on the batch.
+            sums = np.einsum("ij,jk", self._known[0], weights[split:])
+            kinds.append((sums[self._forms], self._known[1][self._forms]))
+        has, sizes = self._has(counted), np.diff(self._offsets)
         shares = np.zeros((len(self._tokens), weights.shape[1]))
-        for is_piece in (0, 1):
-            own = scales * (self._vocabulary.is_piece == is_piece)
-            squares = has @ (self._counts @ own**2) * self._vocabulary.normalised
-            sums = self._counts @ (weights[: len(own)] * own[:, None])
-            shares += sums / (has.T @ lengths_of(squares))[:, None]
-        if self._known:
-            vectors, squares = self._known
-            sums = np.einsum("ij,jk", vectors, weights[len(scales) :])
-            shares += sums[self._forms] / (has.T @ lengths_of(has @ squares[self._forms]))[:, None]
+        for sums, squares in kinds:
+            shares += sums * (counted / lengths_of(has @ squares).repeat(sizes))[:, None]
         return shares
 
-    def nearness(self, cues: np.ndarray) -> np.ndarray:
-        """Return how near each token is to the tokens with high `cues`: 1 at a text's nearest."""
-        near = np.empty(len(cues))
-        _spread(np.square(np.maximum(cues, 0) + 1e-6), self._passing, self._offsets, near)
+    def scores(self, weights: np.ndarray, counted: Any = 1) -> np.ndarray:
+        """Return (texts, classes). The last row of `weights` is the bias."""
+        return self._has(1) @ self.shares(weights[:-1], counted) + weights[-1]
+
+    def nearness(self, cues: np.ndarray, fading: float) -> np.ndarray:
+        """Return how near each token is to the tokens with high `cues`: 1 at a text's nearest.
+
+        `fading` is how much of a cue passes a plain word.
+        """
+        near, passing = np.empty(len(cues)), np.where(self._breaks, self._breaks, fading)
+        _spread(np.square(np.maximum(cues, 0) + 1e-6), passing, self._offsets, near)
         return near
 
     @cached_property
-    def _passing(self) -> np.ndarray:
-        words = self._tokens >> WORD_SHIFT
-        comma, *stops = keys_of(pack(",.!?"))
-        keys = self._words.keys[words]
-        kinds = [
-            self._words.facts[words, FLAGS] & CONTRAST != 0,
-            np.isin(keys, stops) | (self._tokens & FIRST != 0),
-            keys == comma,
-        ]
-        return np.select(kinds, [_CONTRAST, _STOP, _COMMA], _WORD)
+    def _scales(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Words and pieces are normalised apart: each has its scales, and each token's square."""
+        vocabulary = self._vocabulary
+        scales = (vocabulary.scales * (vocabulary.is_piece == kind) for kind in (0, 1))
+        return [(own, self._counts @ own**2 * vocabulary.normalised) for own in scales]
 
-    def _has(self, weights: Any, columns: np.ndarray | None = None, width: int = 0) -> Any:
-        """Return (texts, tokens) of the weights; or put each token's in the column given."""
+    @cached_property
+    def _breaks(self) -> np.ndarray:
+        """How much of a cue passes each token that parts clauses, and 0 for the others."""
+        words, ids = self._texts.words, self._tokens >> WORD_SHIFT
+        comma, *stops = keys_of(pack(",.!?"))
+        kinds = [
+            words.facts[ids, FLAGS] & CONTRAST != 0,
+            np.isin(words.keys[ids], stops) | (self._tokens & FIRST != 0),
+            words.keys[ids] == comma,
+        ]
+        return np.select(kinds, [_CONTRAST, _STOP, _COMMA])
+
+    def _has(self, counted: Any, columns: np.ndarray | None = None, width: int = 0) -> Any:
+        """Return (texts, tokens) of `counted`; or put each token's number in the column given."""
         from scipy import sparse
 
         count = len(self._tokens)
-        values = np.broadcast_to(weights, count).astype(np.float32)
+        values = np.broadcast_to(counted, count).astype(np.float32)
         places = np.arange(count) if columns is None else columns, self._offsets
         shape = len(self._offsets) - 1, width or count
         return sparse.csr_array((values, *(each.astype(np.int32) for each in places)), shape)

@@ -63,6 +63,17 @@ class LabelColumns(Task):
         """Whether each class says that its column is not spoken of."""
         return np.array([name.endswith(COLUMN_SIGN + self.silent) for name in self.classes])
 
+    @cached_property
+    def silences(self) -> list[tuple[int, np.ndarray]]:
+        """The silent class and the other classes of each column that has both."""
+        classes = (column.classes for column in self.columns.values())
+        return [
+            (at, own[own != at])
+            for own in classes
+            for at in own[self.is_silent[own]]
+            if len(own) > 1
+        ]
+
     def cells(self, values: np.ndarray) -> np.ndarray:
         labels, which = self.labels
         cells = np.zeros((len(self.columns), len(values), len(labels)), values.dtype)
@@ -86,10 +97,9 @@ class LabelColumns(Task):
     def thresholds(self, scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
         """Return one cut for all columns, as each alone has few rows that speak of it."""
         margins, spoken = [np.zeros(0)], [np.zeros(0, bool)]
-        for _, own, _ in self.columns.values():
-            if len(silent := own[self.is_silent[own]]) == 1 < len(own):
-                margins.append(scores[:, own[own != silent]].max(1) - scores[:, silent[0]])
-                spoken.append(~truth[:, silent[0]])
+        for silent, others in self.silences:
+            margins.append(scores[:, others].max(1) - scores[:, silent])
+            spoken.append(~truth[:, silent])
         return -threshold(np.concatenate(margins), np.concatenate(spoken)) * self.is_silent
 
     def decide(self, logits: np.ndarray) -> np.ndarray:

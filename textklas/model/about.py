@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from textklas.data.cells import refuse_columns
 from textklas.errors import ConfigError
 from textklas.features.folding import TokenScorer, inverse_root
 from textklas.model import clauses
-from textklas.model.clauses import LINKS, REACH, Nearness, word_weights
+from textklas.model.clauses import LINKS, REACH, word_weights
 from textklas.model.contents import Contents
 from textklas.model.scoring import Scorer, Worker
 from textklas.text.cleaning import SENTENCE_END, build_cleaner
@@ -32,6 +33,7 @@ _PRAISE, _BLAME = "bagus mantap puas", "jelek buruk kecewa"
 _GAIN = 1.3  # A clause has fewer words to add up than the texts that set the model's bias.
 _TELLING = 0.3  # Evidence is the words that gave at least this much of what the best one gave.
 _AT, _UNDERSCORE, _BLANK = b"@_ "
+_HAS_LEFT = clauses.THAN, clauses.NAME  # The outer roles of "pindah dari A", before "ke B".
 
 
 class Verdicts(NamedTuple):
@@ -48,15 +50,12 @@ class _Scale(NamedTuple):
     """How sums become logits. `opposites` puts each class in its opposite's place."""
 
     normalised: np.ndarray
-    bias: np.ndarray
     scales: np.ndarray
     opposites: np.ndarray
 
 
 class Judge:
     """Gives a model's label towards each of some things. Threads may share it."""
-
-    nearness = Nearness()
 
     def __init__(self, contents: Contents, scorer: Scorer, things: Things) -> None:
         self._task, config = contents.classifier.task, contents.chain.config
@@ -83,7 +82,7 @@ class Judge:
         chain.cleaner.plain[ord("\n")] = SENTENCE_END
         self._matcher = Matcher(chain, {name: things[name] or [str(name)] for name in things})
         self._links = Matcher(chain, {str(role): LINKS[role].split("|") for role in LINKS})
-        self.names = list(things)
+        self.names, self._terms = list(things), WeakKeyDictionary[Lexicon, np.ndarray]()
 
         self._pool, (scales, offsets) = scorer.pool, contents.calibration
 
@@ -106,8 +105,8 @@ class Judge:
             leaning *= 2 / ((poles[0] - poles[1]) * leaning).sum()
         else:
             self._poles[:] = 0
-        self._leaning = leaning.ravel()
-        self._scale = _Scale(sums.normalised, sums.bias * scales + offsets, scales, opposites)
+        self._leaning, self._bias = leaning.ravel(), sums.bias * scales + offsets
+        self._scale = _Scale(sums.normalised, scales, opposites)
 
     def verdicts(self, texts: Iterable[str], threads: int | None = None) -> Verdicts:
         """Return a verdict for each thing that each text names, by row and then by thing."""
@@ -125,41 +124,44 @@ class Judge:
         usual, lexicon.chain = lexicon.chain, self._chain
         found = lexicon.scan(usual.prepare(shard))
         lexicon.chain = usual
-        matches = self._matcher.find(lexicon.words, found)
+        words, terms = lexicon.words, self._terms.get(lexicon)
+        if terms is None or terms.shape[1] < len(words.keys):
+            terms = self._terms[lexicon] = np.zeros((2, len(words.keys)), np.int32)
+        matches = self._matcher.find(words, found, terms[0])
         names, count = np.empty_like(matches.first), len(np.unique(matches.texts))
         kept = Ragged(np.empty(found.offsets[-1], np.int32), np.zeros(count + 1, np.int64))
-        hidden = _AT if lexicon.chain.config.remove_handles else 0
-        _without_names(lexicon.words, found, matches, hidden, kept, names)
+        _without_names(words, found, matches, _AT * usual.config.remove_handles, kept, names)
         kept = Ragged(kept.items[: kept.offsets[-1]], kept.offsets)
-        roles, (rows, negated) = self._roles(lexicon, kept, names), _word_sums(lexicon, sums, kept)
+        roles = _roles(kept, names, self._links.find(words, kept, terms[1]))
+        rows, negated = _word_sums(lexicon, sums, kept)
         _read_links(roles, self._poles, rows)
+
+        # A verdict is a text and a thing, with all the mentions of that thing.
         pairs = matches.texts * len(self.names) + matches.groups
         order = np.argsort(pairs, kind="stable")
         pairs, firsts = np.unique(pairs[order], return_index=True)
         mentions = Ragged(names[order], np.append(firsts, len(order)))
-        strengths = np.square(np.einsum("ij,j", rows, self._leaning))
-        weights = word_weights(roles, strengths, mentions.items, self.nearness)
-        logits = np.empty((len(pairs), len(self._scale.bias)))
-        totals = np.zeros((len(pairs), rows.shape[1]))
-        _add_up(self._scale, rows, mentions, weights, totals, logits)
-        codes = logits.argmax(1)
+        weights = word_weights(roles, np.einsum("ij,j", rows, self._leaning) ** 2, mentions.items)
+        logits = np.tile(self._bias, (len(pairs), 1))
+        _add_up(self._scale, rows, mentions, weights, np.empty(rows.shape[1]), logits)
         evidence = Strings(np.empty(len(shard.data), np.uint8), np.zeros(len(pairs) + 1, np.int64))
-        _weigh_evidence(self._scale, rows, mentions, totals, logits, weights)
-        while (
-            size := _quote(lexicon.words, kept.items, negated, mentions, weights, evidence)
-        ) > len(evidence.data):
-            evidence = Strings(np.empty(size, np.uint8), evidence.offsets)
-        confidence = self._task.probabilities(logits).max(1)
-        evidence = Strings(evidence.data[:size], evidence.offsets)
-        return Verdicts(*np.divmod(pairs, len(self.names)), codes, confidence, evidence)
+        quoted = words, kept.items, negated, mentions, weights
+        if (size := _quote(*quoted, evidence)) > len(evidence.data):
+            _quote(*quoted, evidence := evidence._replace(data=np.empty(size, np.uint8)))
+        return Verdicts(
+            *np.divmod(pairs, len(self.names)),
+            logits.argmax(1),
+            self._task.probabilities(logits).max(1),
+            evidence._replace(data=evidence.data[:size]),
+        )
 
-    def _roles(self, lexicon: Lexicon, kept: Ragged, names: np.ndarray) -> Ragged:
-        roles = np.where(kept.items == 0, clauses.STOP, clauses.WORD)
-        links = self._links.find(lexicon.words, kept)
-        roles[links.last] = roles[(links.first + links.last) // 2] = clauses.FILLER
-        roles[links.first] = np.array(list(LINKS))[links.groups]
-        roles[names] = clauses.NAME
-        return Ragged(roles, kept.offsets)
+
+def _roles(kept: Ragged, names: np.ndarray, links: Matches) -> Ragged:
+    roles = np.where(kept.items == 0, clauses.STOP, clauses.WORD)
+    roles[links.last] = roles[(links.first + links.last) // 2] = clauses.FILLER
+    roles[links.first] = np.array(list(LINKS))[links.groups]
+    roles[names] = clauses.NAME
+    return Ragged(roles, kept.offsets)
 
 
 def _word_sums(lexicon: Lexicon, sums: TokenScorer, found: Ragged) -> tuple[np.ndarray, np.ndarray]:
@@ -202,11 +204,8 @@ def _read_links(roles: Ragged, poles: np.ndarray, rows: np.ndarray) -> None:
         muted = 0
         for at in range(roles.offsets[text], roles.offsets[text + 1]):
             role = roles.items[at]
-            if (
-                role == clauses.TO
-                and at > roles.offsets[text] + 2
-                and _has_left(roles.items[at - 3 : at])
-            ):
+            follows = role == clauses.TO and at > roles.offsets[text] + 2
+            if follows and (roles.items[at - 3], roles.items[at - 1]) == _HAS_LEFT:
                 role = roles.items[at] = clauses.PREFER
             muted = muted - 1 if role == clauses.WORD else 0  # "kalah enak" is no praise.
             if role > clauses.NAME or muted > 0:
@@ -216,71 +215,46 @@ def _read_links(roles: Ragged, poles: np.ndarray, rows: np.ndarray) -> None:
             muted = 3 if role == clauses.LOSES else muted
 
 
-@inner
-def _has_left(roles: np.ndarray) -> bool:
-    """Tell whether these are the roles of "pindah dari A"."""
-    return roles[0] == clauses.THAN and roles[2] == clauses.NAME
-
-
 @kernel
 def _add_up(
     scale: _Scale,
     rows: np.ndarray,
     mentions: Ragged,
     weights: np.ndarray,
-    totals: np.ndarray,
+    total: np.ndarray,
     logits: np.ndarray,
 ) -> None:
-    """Leave each verdict's `logits`, and in `totals` what each of its sums was multiplied by."""
-    classes, width = len(scale.bias), rows.shape[1] // len(scale.normalised)
+    """Add to each verdict's `logits`, and turn each weight into what its word gave to the label."""
+    classes, width = logits.shape[1], len(total) // len(scale.normalised)
     for verdict in range(len(logits)):
-        total = totals[verdict]
-        for mention in range(mentions.offsets[verdict], mentions.offsets[verdict + 1]):
-            for at in range(weights.shape[1]):
-                weight = weights[mention, at]
-                if weight != 0:
-                    row = rows[mentions.items[mention] + at - REACH]
-                    for first in range(0, len(row), width):
-                        for label in range(classes):
-                            total[first + label] += _said(scale, row[first:], label, weight)
-                        total[first + classes] += weight * weight * row[first + classes]
-        for label in range(classes):
-            logits[verdict, label] = scale.bias[label]
+        own, best = range(mentions.offsets[verdict], mentions.offsets[verdict + 1]), 0
+        total[:] = 0
+        for mention in own:
+            for at, weight in enumerate(weights[mention]):
+                for first in range(0, len(total) if weight else 0, width):
+                    sums = rows[mentions.items[mention] + at - REACH][first:]
+                    for label in range(classes):
+                        total[first + label] += _said(scale, sums, label, weight)
+                    total[first + classes] += weight * weight * sums[classes]
         for each, first in enumerate(range(0, len(total), width)):
             factor = _GAIN * inverse_root(total[first + classes]) if scale.normalised[each] else 1.0
             for label in range(classes):
                 logits[verdict, label] += total[first + label] * factor * scale.scales[label]
             total[first] = factor
+        for label in range(classes):
+            best = label if logits[verdict, label] > logits[verdict, best] else best
+        for mention in own:
+            for at, weight in enumerate(weights[mention]):
+                given = 0.0
+                for first in range(0, len(total) if weight else 0, width):
+                    sums = rows[mentions.items[mention] + at - REACH][first:]
+                    given += _said(scale, sums, best, weight) * total[first]
+                weights[mention, at] = given
 
 
 @inner
 def _said(scale: _Scale, sums: np.ndarray, label: int, weight: float) -> float:
     return sums[label] * weight if weight > 0 else sums[scale.opposites[label]] * -weight
-
-
-@kernel
-def _weigh_evidence(
-    scale: _Scale,
-    rows: np.ndarray,
-    mentions: Ragged,
-    factors: np.ndarray,
-    logits: np.ndarray,
-    weights: np.ndarray,
-) -> None:
-    """Turn each weight into what its word gave to the label."""
-    width = rows.shape[1] // len(scale.normalised)
-    for verdict in range(len(logits)):
-        best = 0
-        for label in range(logits.shape[1]):
-            best = label if logits[verdict, label] > logits[verdict, best] else best
-        for mention in range(mentions.offsets[verdict], mentions.offsets[verdict + 1]):
-            for at in range(weights.shape[1]):
-                weight = weights[mention, at]
-                if weight != 0:
-                    row, given = rows[mentions.items[mention] + at - REACH], 0.0
-                    for first in range(0, len(row), width):
-                        given += _said(scale, row[first:], best, weight) * factors[verdict, first]
-                    weights[mention, at] = given
 
 
 @kernel

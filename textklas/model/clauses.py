@@ -34,19 +34,13 @@ LINKS = {
     "|beda jauh sama|beda jauh dengan|beda banget sama|alih-alih|pindah dari|beralih dari",
 }
 REACH = 40  # No word further from a name counts, so that time grows only as the text does.
-
-
-class Nearness(NamedTuple):
-    """What a word's weight is multiplied by. Tuned as docs/aspects.md describes."""
-
-    after: float = 0.9  # For each word between it and the name, if it follows the name.
-    before: float = 0.85
-    leading: float = 0.65  # Once, if it precedes the name.
-    onward: tuple[float, ...] = (0.95, 0.8, 0.7, 0.4)  # To pass AND, COMMA, STOP and BUT.
-    backward: tuple[float, ...] = (0.7, 0.6, 0.4, 0.05)
-    foreign: float = 0.05  # To enter a clause that has a name of its own.
-    shadow: float = 2.0  # A verdict on the way hides what lies behind it: exp(-shadow * strength).
-    verdict: float = 0.15  # The least strength that makes a verdict.
+# What a word's weight is multiplied by. Tuned as docs/aspects.md describes.
+_AFTER, _BEFORE = 0.9, 0.85  # For each word between it and the name, on that side of the name.
+_LEADING = 0.65  # Once, if it precedes the name.
+_ONWARD, _BACKWARD = (0.95, 0.8, 0.7, 0.4), (0.7, 0.6, 0.4, 0.05)  # To pass AND, COMMA, STOP, BUT.
+_FOREIGN = 0.05  # To enter a clause that has a name of its own.
+_SHADOW = 2.0  # A verdict on the way hides what lies behind it: exp(-shadow * strength).
+_VERDICT = 0.15  # The least strength that makes a verdict.
 
 
 class Clauses(NamedTuple):
@@ -64,9 +58,7 @@ class Clauses(NamedTuple):
     strengths: np.ndarray
 
 
-def word_weights(
-    roles: Ragged, strengths: np.ndarray, names: np.ndarray, nearness: Nearness
-) -> np.ndarray:
+def word_weights(roles: Ragged, strengths: np.ndarray, names: np.ndarray) -> np.ndarray:
     """Return (names, 2 * REACH + 1): the weight of each word around each position in `names`.
 
     `strengths` tells how strong a verdict each word is. A negative weight says that the opposite
@@ -74,15 +66,15 @@ def word_weights(
     """
     size = len(roles.items) + 2
     clauses = Clauses._make([*np.zeros((6, size), np.int32), np.zeros(size, np.float32)])
-    count = _cut(roles, strengths, nearness.verdict, clauses)
+    count = _cut(roles, strengths, clauses)
     own = clauses.starts[:count].searchsorted(names, "right") - 1
     weights = np.zeros((len(names), 2 * REACH + 1), np.float32)
-    _weigh(clauses, names, own, nearness, weights)
+    _weigh(clauses, names, own, weights)
     return weights
 
 
 @kernel
-def _cut(roles: Ragged, strengths: np.ndarray, verdict: float, clauses: Clauses) -> int:
+def _cut(roles: Ragged, strengths: np.ndarray, clauses: Clauses) -> int:
     starts, opens, texts, names, words, echoes, totals = clauses
     now = -1
     for text in range(len(roles.offsets) - 1):
@@ -97,7 +89,7 @@ def _cut(roles: Ragged, strengths: np.ndarray, verdict: float, clauses: Clauses)
             elif _leads_to_rival(role, compares, names[now] > 0):
                 link = THAN
             elif role == NAME and names[now] and following < AND:
-                is_done = since_name >= verdict or opens[now] == THAN
+                is_done = since_name >= _VERDICT or opens[now] == THAN
                 link = COMMA if is_done and roles.items[at - 1] not in (AND, NAME) else WORD
             if link and (names[now] or words[now]):
                 now, compares = now + 1, WORD
@@ -125,40 +117,33 @@ def _leads_to_rival(role: int, compares: int, has_name: bool) -> bool:
 
 
 @kernel
-def _weigh(
-    clauses: Clauses, names: np.ndarray, owns: np.ndarray, nearness: Nearness, weights: np.ndarray
-) -> None:
+def _weigh(clauses: Clauses, names: np.ndarray, owns: np.ndarray, weights: np.ndarray) -> None:
     for each in range(len(names)):
         name, own, row = names[each], owns[each], weights[each]
-        _fill(clauses, own, name, name + 1, 1, 1.0, nearness.after, row)
-        _fill(clauses, own, name, name - 1, -1, nearness.leading, nearness.before, row)
-        light = np.exp(-nearness.shadow * clauses.strengths[own])
-        is_bare, rival = clauses.words[own] == 0, _rival(clauses, own)
+        _fill(clauses, own, name, name + 1, 1, 1.0, row)
+        _fill(clauses, own, name, name - 1, -1, _LEADING, row)
+        light = np.exp(-_SHADOW * clauses.strengths[own])
+        is_bare, echoes, rival = clauses.words[own] == 0, clauses.echoes[own], _rival(clauses, own)
         for step in (-1, 1):
             weight, clause = light, own + step
             while clauses.texts[clause] == clauses.texts[own] and abs(weight) > 0.01:
                 link = clauses.opens[max(clause, clause - step)]
                 if step == rival and weight > 0:
                     weight = -1.0 if clauses.opens[own] == THAN and is_bare else -weight
-                elif (
-                    link >= PREFER
-                    or rival == -step
-                    or (step == 1 and is_bare and clauses.echoes[own])
-                ):
+                elif link >= PREFER or rival == -step or (step == 1 and is_bare and echoes):
                     break
                 elif weight > 0:
-                    passing = nearness.onward if step == 1 else nearness.backward
-                    shares = (is_bare and link <= COMMA) or (clauses.echoes[own] and step == -1)
+                    passing = _ONWARD if step == 1 else _BACKWARD
+                    shares = (is_bare and link <= COMMA) or (echoes and step == -1)
                     weight *= 1.0 if shares else passing[link - AND]
-                    weight *= nearness.foreign if clauses.names[clause] and not shares else 1.0
+                    weight *= _FOREIGN if clauses.names[clause] and not shares else 1.0
                 first = clauses.starts[clause] if step == 1 else clauses.starts[clause + 1] - 1
                 if abs(first - name) > REACH:
                     break
-                fading = 1.0 if weight < 0 else nearness.after if step == 1 else nearness.before
-                _fill(clauses, clause, name, first, step, weight, fading, row)
+                _fill(clauses, clause, name, first, step, weight, row)
                 if clauses.names[clause] and clauses.words[clause]:
                     break
-                weight *= np.exp(-nearness.shadow * clauses.strengths[clause])
+                weight *= np.exp(-_SHADOW * clauses.strengths[clause])
                 clause += step
 
 
@@ -178,15 +163,9 @@ def _rival(clauses: Clauses, own: int) -> int:
 
 @inner
 def _fill(
-    clauses: Clauses,
-    clause: int,
-    name: int,
-    at: int,
-    step: int,
-    weight: float,
-    fading: float,
-    row: np.ndarray,
+    clauses: Clauses, clause: int, name: int, at: int, step: int, weight: float, row: np.ndarray
 ) -> None:
+    fading = 1.0 if weight < 0 else _AFTER if step == 1 else _BEFORE
     while clauses.starts[clause] <= at < clauses.starts[clause + 1] and abs(at - name) <= REACH:
         row[at - name + REACH] = weight
         at, weight = at + step, weight * fading

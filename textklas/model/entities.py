@@ -152,8 +152,10 @@ class EntityModel(Stored):
     def predict(self, texts: Iterable[str]) -> list[list[Span]]:
         """Return a list of (start, end, type) for each text, as `EntityTagger.fit` takes them."""
         given = as_texts(texts)
-        rows = self.mentions(given).records(len(given))
-        return [[Span(span["start"], span["end"], span["type"]) for span in row] for row in rows]
+        spans: list[list[Span]] = [[] for _ in range(len(given))]
+        for row, start, end, _, kind, _ in self.mentions(given).rows():
+            spans[row].append(Span(start, end, kind))
+        return spans
 
     def tag(self, texts: Iterable[str], min_confidence: float = 0) -> "pd.DataFrame":
         """Return a row for each text, and a column for each type with the names in it."""

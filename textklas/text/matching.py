@@ -12,7 +12,7 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, find_all
 from textklas.compiled.jit import inner, kernel
-from textklas.compiled.strings import keys_of, pack, unpack
+from textklas.compiled.strings import keys_of, pack
 from textklas.errors import ConfigError
 from textklas.text.chain import Chain
 from textklas.text.lexicon import Lexicon
@@ -23,8 +23,8 @@ from textklas.text.words import REST, STANDARD, Words, spellings
 WordGroups = Mapping[str, Iterable[str] | str]
 _CLITICS = ("nya", "ny", "'nya", "ku", "mu", "lah", "kah", "pun", "nyalah", "nyakah", "nyapun")
 _HYPHEN, _AT, _HASH, _A, _Z = b"-@#AZ"
-# A term is a word of some phrase. These stand in for one.
-_NONE, _UNSEEN, _HYPHENATED = -1, -2, -3
+# A term is a word of some phrase, numbered from 1. These stand in for one.
+_UNSEEN, _NONE, _HYPHENATED = 0, -1, -2
 
 
 class Matches(NamedTuple):
@@ -77,9 +77,12 @@ class Matcher:
             np.bincount([node for node, _ in ends], minlength=len(nodes)),
         )
 
-    def find(self, words: Words, found: Ragged) -> Matches:
-        """Search what `Lexicon.scan` returned. `words` is that lexicon's, taken after the scan."""
-        known = np.full(len(spellings(words).offsets), _UNSEEN, np.int32)
+    def find(self, words: Words, found: Ragged, known: np.ndarray | None = None) -> Matches:
+        """Search what `Lexicon.scan` returned. `words` is that lexicon's, taken after the scan.
+
+        `known` starts as a zero for each word, and spares work in later calls on the same lexicon.
+        """
+        known = np.zeros(len(spellings(words).offsets), np.int32) if known is None else known
         hits = np.empty((found.offsets[-1], 3), np.int64)
         while (count := _find_terms(self._trie, words, found, known, hits)) > len(hits):
             hits = np.empty((count, 3), np.int64)
@@ -97,19 +100,19 @@ def _split(chain: Chain, phrases: list[str]) -> list[list[str]]:
     lexicon = Lexicon(chain)
     plain = [re.sub(r"[@#-]", " ", phrase.lower()).strip() for phrase in phrases]
     found = lexicon.scan(chain.prepare(pack([f" {phrase}" for phrase in plain])))
-    spelled = unpack(spellings(lexicon.words))
+    data, offsets = spellings(lexicon.words)
     rows = np.split(found.items[: found.offsets[-1]], found.offsets[1:-1])[: len(phrases)]
     for phrase, row in zip(phrases, rows, strict=True):
         if not row.any():
             raise ConfigError(f"{phrase!r} has no word that can be found in a text. Remove it.")
-    return [[spelled[word] for word in row if word] for row in rows]
+    return [[bytes(data[offsets[w] : offsets[w + 1]]).decode() for w in row if w] for row in rows]
 
 
 def _forms(chain: Chain, words: set[str]) -> dict[str, int]:
     """Give each word a term, which it shares with its forms: but `masalah` is not `masa`."""
     forms: dict[str, int] = {}
     for word in sorted(words, key=lambda word: (len(word), word)):
-        term = forms.setdefault(word, len(forms))
+        term = forms.setdefault(word, 1 + len(forms))
         longer = [word + clitic for clitic in _CLITICS]
         is_listed = find_all(chain.stems.words, keys_of(pack(longer))) >= 0
         for form, stem, listed in zip(
@@ -144,9 +147,8 @@ def _term_of(trie: _Trie, words: Words, word: int) -> int:
         if term >= 0 or standard == word or (standard >= 0) == (rest > 0):
             return term
         if standard >= 0:
-            return _term_at(trie, words.data, words.offsets[standard], words.offsets[standard + 1])[
-                0
-            ]
+            start, end = words.offsets[standard], words.offsets[standard + 1]
+            return _term_at(trie, words.data, start, end)[0]
         word = rest
 
 

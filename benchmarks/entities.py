@@ -7,13 +7,14 @@ seen. crfsuite is given the tweets as tokens, and builds their features on one c
 """
 
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pycrfsuite
 from inputs import read_tweets
 from timing import REPEATS, duration, print_header, print_row
@@ -64,20 +65,22 @@ def peer_score(path: Path, marked: MarkedTexts) -> float:
     return span_scores(marked.spans, read_spans([tagged]).spans)["micro_f1"]
 
 
-def time_once(corpora: Path, model: str) -> float:
-    tweets = read_tweets(corpora)[:TWEETS]
-    if model.endswith(".crf"):
-        tagger, rows = pycrfsuite.Tagger(), [re.findall(r"[@#]?\w+|\S", text) for text in tweets]
-        tagger.open(model)
-        started = time.perf_counter()
-        for tokens in rows:
+def time_once(corpora: Path, model: str) -> tuple[float, float]:
+    """Return the seconds of loading, with one trivial batch, and those of tagging the tweets."""
+    tweets: list[Any] = read_tweets(corpora)[:TWEETS]
+    if is_peer := model.endswith(".crf"):
+        tweets = [re.findall(r"[@#]?\w+|\S", text) for text in tweets]
+    started = time.perf_counter()
+    if is_peer:
+        (tagger := pycrfsuite.Tagger()).open(model)
+        loaded = time.perf_counter()
+        for tokens in tweets:
             tagger.tag(features(tokens))
     else:
-        ours = textklas.load(model)
-        ours.entities(["Uji di Bali"])
-        started = time.perf_counter()
+        (ours := textklas.load(model)).entities(["Uji di Bali"])
+        loaded = time.perf_counter()
         ours.entities(tweets)
-    return time.perf_counter() - started
+    return loaded - started, time.perf_counter() - loaded
 
 
 def main(corpora: Path, work: Path) -> None:
@@ -91,19 +94,17 @@ def main(corpora: Path, work: Path) -> None:
         ]
         print_row([name, *(f"{100 * score:.1f}" for score in (peer_score(peer, test), *ours))])
 
-    models = [str(peer), "entitas"]  # Both have three types.
-    runs = [
-        [float(subprocess.check_output([sys.executable, __file__, corpora, m])) for m in models]
-        for _ in range(REPEATS)
-    ]
-    theirs, mine = map(statistics.median, zip(*runs, strict=True))
+    commands = [[sys.executable, __file__, corpora, m] for m in (peer, "entitas")]  # Three types.
+    runs = [[subprocess.check_output(each).split() for each in commands] for _ in range(REPEATS)]
+    loads, (theirs, mine) = np.median(np.array(runs, float), 0).T
     print_header("work", "python-crfsuite", "entitas", "ratio")
     print_row([f"{TWEETS:,} tweets", duration(theirs), duration(mine), f"{theirs / mine:.1f}x"])
+    print_row(["loading", *map(duration, loads), ""])
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 2:
-        print(time_once(Path(sys.argv[1]), sys.argv[2]))
+        print(*time_once(Path(sys.argv[1]), sys.argv[2]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
             main(Path(sys.argv[1]), Path(scratch))

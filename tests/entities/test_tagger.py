@@ -60,6 +60,20 @@ def test_batches_and_threads_change_nothing(tagger, marked):
     assert tagger.predict(texts)[::997] == [tagger.predict([text])[0] for text in texts[::997]]
 
 
+def test_a_full_table_of_rows_changes_nothing(tagger, marked, saved, monkeypatch):
+    texts = [f"kata{at} {text}" for at, text in enumerate(marked[1] * 4)]
+    monkeypatch.setattr("textklas.entities.rows._CELLS", 320 * 45)  # Room for 64 forms.
+    cramped = textklas.load(saved)
+    for batch in (texts[:5], texts[5:20], texts, texts[::-7]):
+        assert cramped.entities(batch).equals(tagger.entities(batch))
+
+
+def test_more_types_than_fit_in_one_vector():
+    texts = [f"ini Nama{kind} Kedua dan Satu{kind} saja" for kind in "ABCDEFGHI"]
+    spans = [[(4, 15, text[8]), (20, 25, text[8])] for text in texts]
+    assert textklas.EntityTagger().fit(texts, spans).predict(texts) == spans
+
+
 def test_empty_and_missing_texts(tagger):
     assert tagger.entities([]).shape == (0, 6)
     tagged = tagger.tag(pd.Series([None, "", "di Medan , kata Siti , hujan"], list("abc")))
@@ -122,16 +136,17 @@ def test_a_text_with_no_stop_is_cut_up(greedy):
 
 
 @quick
-@given(st.integers(0, 2**31), st.integers(1, 3))
-def test_paths_and_confidence_equal_those_of_trying_every_path(seed, size):
-    random, at = np.random.default_rng(seed), np.arange(size)
-    moves = barred(random.normal(size=(9, 9)), allowed_moves(2))
-    rows = np.vstack([np.zeros(45), random.integers(-50, 50, (size + 1, 45))]).astype(np.int16)
+@given(st.integers(0, 2**31), st.integers(1, 3), st.sampled_from([1, 2, 5]))
+def test_paths_and_confidence_equal_those_of_trying_every_path(seed, size, types):
+    random, at, states = np.random.default_rng(seed), np.arange(size), 1 + 4 * types
+    moves = barred(random.normal(size=(states, states)), allowed_moves(types))
+    rows = random.integers(-50, 50, (size + 2, 5 * states), np.int16)
+    rows[0] = 0
     forms, looks = (at + 1).astype(np.int32), np.zeros(size, np.int32)
     text = Sentences(forms, looks, at, at + 1, np.array([0, size]), np.zeros(1, int))
     spans, chances = find_spans(text, rows, 0.02, moves)
-    scores = sum(rows[1 + near].reshape(5, 9)[2 + at - near] for near in at) * 0.02
-    paths = np.array(list(itertools.product(range(9), repeat=size)))
+    scores = sum(rows[1 + near].reshape(5, states)[2 + at - near] for near in at) * 0.02
+    paths = np.array(list(itertools.product(range(states), repeat=size)))
     closed = np.pad(paths, ((0, 0), (1, 1)))
     odds = np.exp(scores[at, paths].sum(1) + moves[closed[:, :-1], closed[:, 1:]].sum(1))
     best = paths[odds.argmax()]
@@ -157,18 +172,31 @@ def test_without_knowledge_a_model_holds_no_traits(marked):
     assert plain.score(*marked[1:]) == 1
 
 
-@pytest.mark.parametrize(
-    "part", ["crf/clues", "crf/weights", "crf/moves", "crf/step", "traits/keys"]
-)
-@pytest.mark.parametrize("change", [lambda a: a[1:], lambda a: a.astype("c8"), lambda a: a[None]])
-def test_arrays_that_do_not_fit_are_refused(saved, tmp_path, part, change):
-    source, path = zipfile.ZipFile(saved), tmp_path / "m.tkl"
-    with zipfile.ZipFile(path, "w") as target:
+def changed(saved, path, part, change):
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(path, "w") as target:
         for name in source.namelist():
             with target.open(name, "w") as member:
                 if name == f"{part}.npy":
                     np.save(member, change(np.load(io.BytesIO(source.read(name)))))
                 else:
                     member.write(source.read(name))
+    return path
+
+
+@pytest.mark.parametrize(
+    "part", ["crf/clues", "crf/weights", "crf/moves", "crf/step", "traits/keys"]
+)
+@pytest.mark.parametrize("change", [lambda a: a[1:], lambda a: a.astype("c8"), lambda a: a[None]])
+def test_arrays_that_do_not_fit_are_refused(saved, tmp_path, part, change):
     with pytest.raises(ModelFileError, match="do not fit"):
-        textklas.load(path)
+        textklas.load(changed(saved, tmp_path / "m.tkl", part, change))
+
+
+def test_traits_beyond_their_table_are_refused(saved, tmp_path):
+    with pytest.raises(ModelFileError, match="traits are wrong"):
+        textklas.load(changed(saved, tmp_path / "m.tkl", "traits/values", lambda a: a + 8))
+
+
+def test_weights_may_be_stored_column_by_column(tagger, marked, saved, tmp_path):
+    twin = textklas.load(changed(saved, tmp_path / "m.tkl", "crf/weights", np.asfortranarray))
+    assert twin.entities(marked[1]).equals(tagger.entities(marked[1]))

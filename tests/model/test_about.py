@@ -87,6 +87,15 @@ def test_other_texts_and_earlier_calls_change_nothing(sentimen, texts):
     assert (sentimen.predict_proba(texts) == before).all()
 
 
+def test_a_judge_may_be_used_again_while_the_lexicon_grows():
+    model = textklas.load("sentimen")
+    judge, many = model.judge(THINGS), " ".join(f"k{at}" for at in range(140_000))
+    for texts in (["wifi dan AC lemot"], [many, "kamarnyalah oke, wifi lemot"], ["AC-wifi jelek"]):
+        again, fresh = judge.verdicts(texts, 1), model.judge(THINGS).verdicts(texts)
+        assert len(again.things) == 2
+        assert [each.tolist() for each in again[:4]] == [each.tolist() for each in fresh[:4]]
+
+
 def test_rows_are_counted_across_shards_and_a_long_text_is_read_whole(sentimen):
     texts = ["halo semua apa kabar " * 5] * 5_000 + ["wifi lemot, " * 20_000 + "kamar bersih"]
     found = sentimen.about(texts, THINGS)

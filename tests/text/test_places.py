@@ -80,6 +80,18 @@ def test_a_token_knows_its_case():
     ]
 
 
+@given(st.lists(st.text("azAZÉ", min_size=1, max_size=20), max_size=6))
+def test_case_and_place_are_right_for_a_word_of_any_length(words):
+    def case(word):
+        if word.islower() or (word.isupper() and len(word) > 1):
+            return places.LOWER if word.islower() else places.UPPER
+        return places.TITLE if word[0].isupper() else places.MIXED
+
+    words = [f"{word}{'q' if word[-1].islower() else 'Q'}" for word in words]  # None is slang.
+    found = located(LEXICONS[0], [" ".join(words)])[0]
+    assert [token[1:] for token in found] == [(word, case(word)) for word in words]
+
+
 @pytest.mark.parametrize("lexicon", LEXICONS)
 @given(rows=st.lists(st.lists(st.sampled_from([*NOISE, "Zorp", "ZORP"]), max_size=12), max_size=4))
 def test_a_word_is_found_exactly_through_any_noise(lexicon, rows):

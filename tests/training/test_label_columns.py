@@ -48,6 +48,14 @@ def test_a_verdict_is_tied_to_the_aspect_near_it(fitted):
     assert fitted.score(TEST["text"], TEST[NAMES].to_numpy()) == 1
 
 
+def test_a_negated_aspect_is_still_spoken_of(fitted):
+    texts = ["tidak ada staf, parah", "tidak ada kamar, parah"]
+    assert fitted.predict(texts).tolist() == [
+        ["netral", "negatif", "netral"],
+        ["netral", "netral", "negatif"],
+    ]
+
+
 @pytest.mark.parametrize("classifier", ["nb", "knn", "svm", "logreg", "tree"])
 def test_other_classifiers_give_a_label_a_column_and_scores_agree_with_sklearn(classifier):
     model = textklas.TextClassifier(classifier, tune=False).fit(TRAIN["text"], TRAIN[NAMES])

@@ -6,12 +6,15 @@ read a contiguous array as flat, and always touch `LANES` cells, so the caller m
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+intrinsic: Callable[..., Any] = extending.intrinsic  # Callers leave out the first argument.
 
 LANES = 16
 LINE_BYTES = 64
@@ -38,7 +41,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def lanes_at(_: Any, array: Any, at: Any) -> Any:
-    """Return the cells from `at` on, of an array of 32-bit floats or of signed integers."""
+    """Return the cells from `at` on: 32-bit floats, or integers, which are read as signed."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         cells = builder.load(_address(context, builder, signature, values), align=1)
@@ -84,14 +87,13 @@ def higher(_: Any, one: Any, other: Any) -> Any:
 
 
 @intrinsic
-def any_above(_: Any, one: Any, other: Any) -> Any:
-    """Tell whether `one` is more than `other` in any lane."""
+def lanes_above(_: Any, one: Any, other: Any) -> Any:
+    """Return a number whose bit `i` says whether `one` is more than `other` in lane `i`."""
 
     def emit(_: Any, builder: Any, __: Any, pair: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered(">", *pair), ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return builder.bitcast(builder.fcmp_ordered(">", *pair), ir.IntType(LANES))
 
-    return types.boolean(one, other), emit
+    return types.uint16(one, other), emit
 
 
 @intrinsic

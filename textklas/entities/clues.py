@@ -75,7 +75,8 @@ class Clues:
 
     def __init__(self, traits: Traits, index: Index | None = None) -> None:
         self._traits, self._index = traits, index
-        clues, values, partners = np.ogrid[: len(_TRAIT_CLUES), : 1 + int(traits.values.max()), :8]
+        shape = len(_TRAIT_CLUES), 1 + int(traits.values.max()), STYLES
+        clues, values, partners = np.indices(shape, np.int64, sparse=True)
         scales = np.where(_TRAIT_CLUES[clues, 1] == _WITH_SHARE, 64, STYLES)
         self._table = self._named(_key(_SPELLINGS + clues, values * scales + partners))
 

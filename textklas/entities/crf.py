@@ -12,9 +12,9 @@ from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.lanes import (
     LANES,
     LINE_BYTES,
-    any_above,
     fetch,
     higher,
+    lanes_above,
     lanes_at,
     lanes_of,
     put_lanes,
@@ -42,7 +42,8 @@ class Room(NamedTuple):
     @classmethod
     def of(cls, states: int) -> Self:
         shape = LONGEST_SENTENCE + WINDOW, states + -states % LANES
-        return cls(*np.empty((2, *shape), np.float32), *np.empty((3, *shape)), np.empty(shape[0]))
+        (scores, best), chances = np.empty((2, *shape), np.float32), np.empty((3, *shape))
+        return cls._make([scores, best, *chances, np.empty(shape[0])])
 
 
 class _Moves(NamedTuple):
@@ -128,7 +129,7 @@ def _is_open(scores: np.ndarray, leads: np.ndarray) -> bool:
     is_open = False
     for block in range(0, len(scores), LANES):
         rivals = lanes_at(scores, block) + lanes_at(leads, block)
-        is_open |= any_above(rivals, lanes_of(scores[OUTSIDE]))
+        is_open |= lanes_above(rivals, lanes_of(scores[OUTSIDE])) != 0
     return is_open
 
 

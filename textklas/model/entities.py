@@ -68,7 +68,9 @@ class EntityContents(NamedTuple):
             saved_chain(header, parts),
             Traits.from_parts(under("traits/", parts)),
             build_index(keys),
-            checked(parts["crf/weights"], np.int8, len(keys), WINDOW * states),
+            np.ascontiguousarray(
+                checked(parts["crf/weights"], np.int8, len(keys), WINDOW * states)
+            ),
             checked(parts["crf/step"], np.float64, 1).clip(1e-9, 10).item(),
             barred(moves, allowed_moves(len(types))),
             types,

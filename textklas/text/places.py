@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textklas.compiled.jit import inline, kernel
+from textklas.compiled.lanes import LANES, lanes_above, lanes_at, lanes_of
 from textklas.compiled.strings import Strings, code_at
 from textklas.text.edits import Edits
 
@@ -38,11 +39,14 @@ def find_places(
     """
     places = Places(first, last, np.empty(len(first), np.uint8))
     _read_cases(prepared.data, places)
-    for edits in reversed(trail):
-        _undo(edits, places)
-    # A character has one byte that does not start with the bits 10.
+    # A character has one byte that does not start with the bits 10. The others are like insertions.
     following = np.flatnonzero(texts.data.view(np.int8) < -0x40)
-    _count_characters(following, texts.offsets, rows, places)
+    characters = (following - np.arange(len(following))).repeat(2).reshape(-1, 2)
+    for edits in (*reversed(trail), Edits.of(characters, np.ones_like(following))):
+        _undo(edits, places)
+    zeros = np.repeat((texts.offsets - following.searchsorted(texts.offsets))[:-1], np.diff(rows))
+    first -= zeros
+    last -= zeros
     return places
 
 
@@ -51,6 +55,11 @@ def _read_cases(data: np.ndarray, places: Places) -> None:
     """Fill the cases, and move each end past the token's last character."""
     for token in range(len(places.cases)):
         at, last, capitals, small, opens = places.starts[token], places.ends[token], 0, 0, False
+        if last < at + LANES <= len(data):  # Most tokens are plain at a glance, with no loop.
+            seen = lanes_at(data, at)
+            odd = lanes_above(seen, lanes_of(0x40)) & ~lanes_above(seen, lanes_of(0x5A))
+            if (odd | lanes_above(lanes_of(0), seen)) & (2 << last - at) - 1 == 0:
+                at = last + 1
         while at <= last:
             code, at = code_at(data, at)
             capital = 0x41 <= code <= 0x5A or (0xC0 <= code <= 0xDE and code != 0xD7)
@@ -63,38 +72,29 @@ def _read_cases(data: np.ndarray, places: Places) -> None:
             places.cases[token] = TITLE if opens else MIXED if capitals else LOWER
 
 
-@inline
-def _count_below(rising: np.ndarray, value: int, count: int) -> int:
-    """Return `rising.searchsorted(value)`, given the `count` for a value near it."""
-    while count < len(rising) and rising[np.uint64(count)] < value:
-        count += 1
-    while count and rising[np.uint64(count - 1)] >= value:
-        count -= 1
-    return count
-
-
 @kernel
 def _undo(edits: Edits, places: Places) -> None:
     """Move the places to the text before the edits. Part of a replacement stands for it all."""
-    (old, new), (starts, ends, _), count = edits, places, 0
+    (old, new), (starts, ends, _) = edits, places
+    edit = low = high = shift = 0  # No edit lies from `low` to `high`.
     for token in range(len(starts)):
-        count = _count_below(new[:, 0], starts[token] + 1, count)
-        beyond = starts[token] - new[count - 1, 1]
-        starts[token] = old[count - 1, 0] if beyond < 0 else old[count - 1, 1] + beyond
-        count = _count_below(new[:, 0], ends[token], count)
-        ends[token] = old[count - 1, 1] + max(ends[token] - new[count - 1, 1], 0)
+        start, end = starts[token], ends[token]
+        if low <= start and end <= high:
+            starts[token], ends[token] = start + shift, end + shift
+            continue
+        edit = _last_edit(new, start, edit)
+        beyond = start - new[edit, 1]
+        starts[token] = old[edit, 0] if beyond < 0 else old[edit, 1] + beyond
+        edit = _last_edit(new, end - 1, edit)
+        low, high = new[edit, 1], new[edit + 1, 0] if edit + 1 < len(new) else 2**62
+        ends[token], shift = old[edit, 1] + max(end - low, 0), old[edit, 1] - low
 
 
-@kernel
-def _count_characters(
-    following: np.ndarray, offsets: np.ndarray, rows: np.ndarray, places: Places
-) -> None:
-    """Turn places in the bytes of all texts into places in the characters of each."""
-    count = 0
-    for row in range(len(rows) - 1):
-        count = _count_below(following, offsets[row], count)
-        zero = offsets[row] - count
-        for token in range(rows[row], rows[row + 1]):
-            for each in (places.starts, places.ends):
-                count = _count_below(following, each[token], count)
-                each[token] -= count + zero
+@inline
+def _last_edit(new: np.ndarray, at: int, edit: int) -> int:
+    """Return the last edit that starts at or before `at`, searching from one near it."""
+    while edit + 1 < len(new) and new[edit + 1, 0] <= at:
+        edit += 1
+    while new[edit, 0] > at:
+        edit -= 1
+    return edit

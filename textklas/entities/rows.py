@@ -46,6 +46,7 @@ def _number(forms: np.ndarray, row_of: np.ndarray, first: int, new: np.ndarray) 
     count = 0
     for at in range(len(forms)):
         form = np.uint32(forms[at])
+        fetch(row_of, forms[min(at + 32, len(forms) - 1)])
         is_new = row_of[form] == 0  # No branch on this, since it is unpredictable.
         row_of[form] += (first + count) * is_new
         forms[at], new[count], count = row_of[form], form, count + is_new

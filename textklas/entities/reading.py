@@ -74,8 +74,9 @@ class SentenceReader:
 
     def read(self, texts: Strings) -> Sentences:
         (words, tokens, *_), places = self.lexicon.read_with_places(texts)
-        size = len(places.starts)
-        found = Sentences(*np.zeros((2, size), np.int32), *np.zeros((4, size + 2), np.int64))
+        forms, looks = np.empty((2, len(places.starts)), np.int32)
+        offsets, rows = np.empty((2, len(forms) + 2), np.int64)
+        found = Sentences(forms, looks, places.starts, places.ends, offsets, rows)
         count = _cut(words, self._abbreviations, tokens, places, found)
         used = (each[: found.offsets[count]] for each in found[:4])
         return Sentences._make([*used, found.offsets[: count + 1], found.rows[:count]])
@@ -93,11 +94,11 @@ def count_halves(texts: Sequence[Any], rows: np.ndarray, *places: np.ndarray) ->
 
 @kernel
 def _cut(words: Words, short: Index, tokens: Ragged, places: Places, found: Sentences) -> int:
-    """Fill `found`, and return the number of sentences.
+    """Fill `found`, which may share the arrays of `places`, and return the number of sentences.
 
     The stop that ends one is left out, or a model of tidy sentences would miss a name at the end.
     """
-    size = count = 0
+    size = count = found.offsets[0] = 0
     leads = found.looks  # Each token's first byte, fetched at once so that cache misses overlap.
     for at in range(len(places.cases)):
         leads[at] = words.data[np.uint64(words.offsets[np.uint32(tokens.items[at] >> WORD_SHIFT)])]

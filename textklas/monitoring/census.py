@@ -49,9 +49,9 @@ class Census:
         columns = sparse.csr_array(np.column_stack([flags, *(p[places] for p in self._parts)]))
 
         def read(worker: Worker, packed: Strings) -> tuple[Any, Any, dict[str, np.ndarray]]:
-            found, words = _scan(worker, packed), worker.lexicon.words
-            named = {name: finders[name].candidates(texts, words, found) for name in finders}
-            return *count_stems(worker.lexicon, found), named
+            found, lexicon = _scan(worker, packed), worker.lexicon
+            named = {name: finders[name].candidates(texts, lexicon, found) for name in finders}
+            return *count_stems(lexicon, found), named
 
         stems, has, named = self._pool.run(read, from_arrow(texts))
         return (stems, has.T @ columns), {k: finders[k].verdicts(texts, named[k]) for k in named}

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +12,9 @@ import pyarrow.compute as pc
 from textklas.errors import ConfigError
 from textklas.model.about import Things, Verdicts
 from textklas.model.model import Model, load
+from textklas.text.lexicon import Lexicon
 from textklas.text.matching import Matcher
 from textklas.text.scanner import Ragged
-from textklas.text.words import Words
 from textklas.wordlists import read_word_groups
 
 
@@ -24,17 +25,21 @@ class Finder:
         groups = read_word_groups(things) if isinstance(things, str | Path) else things
         self._judge, self.towards = (model or load("sentimen")).judge(groups), bool(model)
         self.names = list(map(str, self._judge.names))
+        self._terms = WeakKeyDictionary[Lexicon, np.ndarray]()
         if model:
             self._matcher = Matcher(model.chain, {n: groups[n] or [str(n)] for n in groups})
             words = {max(re.split(r"[\s@#-]", each), key=len) for each in self._matcher.phrases}
             self._in_handle = rf"[@#]\S*(?:{'|'.join(map(re.escape, sorted(words)))})"
 
-    def candidates(self, texts: pa.Array, words: Words, found: Ragged) -> np.ndarray:
+    def candidates(self, texts: pa.Array, lexicon: Lexicon, found: Ragged) -> np.ndarray:
         """`found` is the model's scan of `texts`, which may lack their handles and hashtags."""
         if not self.towards:
             return np.arange(len(texts))
         named = np.array(pc.match_substring_regex(texts, self._in_handle, ignore_case=True))
-        named[self._matcher.find(words, found).texts] = True
+        words, terms = lexicon.words, self._terms.get(lexicon, np.empty(0))
+        if len(terms) < len(words.keys):
+            terms = self._terms[lexicon] = np.zeros(len(words.keys), np.int32)
+        named[self._matcher.find(words, found, terms).texts] = True
         return np.flatnonzero(named)
 
     def verdicts(self, texts: pa.Array, candidates: np.ndarray) -> Verdicts:

@@ -1,10 +1,10 @@
 """What every classifier provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -59,7 +59,8 @@ class Classifier(ABC):
     """A fitted classifier is its `parts`: the plain arrays that a model file holds.
 
     It reads the first of `blocks`, and those of the others that are asked for. Tuning tries the
-    values in `search`, and needs no new fit for a setting in `scoring_settings`.
+    values in `search`, and needs no new fit for a setting in `scoring_settings`. If it
+    `screens_on_sample`, a large job tries only the values that did well on a sample of its rows.
     """
 
     blocks: ClassVar[tuple[str, ...]] = ("ngrams", "columns")
@@ -69,13 +70,14 @@ class Classifier(ABC):
     textless_defaults: ClassVar[Settings] = {}
     search: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     scoring_settings: ClassVar[tuple[str, ...]] = ()
+    screens_on_sample: ClassVar[bool] = False
     stops_early: ClassVar[bool] = False  # Such a one is too slow to be fitted twice.
 
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
         self.config, self.parts, self.layout, self.task = config, parts, layout, layout.task
 
     @classmethod
-    def defaults_for(cls, rows_a_class: float, tokens_a_text: float, task: Task) -> Settings:
+    def defaults_for(cls, rows: int, classes: int, tokens_a_text: float, task: Task) -> Settings:
         """Return the defaults that depend on how much training data there is, and of what kind."""
         return {}
 
@@ -87,6 +89,15 @@ class Classifier(ABC):
     @abstractmethod
     def scores(self, inputs: Any) -> np.ndarray:
         """Return (rows, classes), which the task turns into labels and probabilities."""
+
+    def under(self, config: Config) -> Self:
+        """Return this classifier under a config that differs only in `scoring_settings`."""
+        return self if config == self.config else type(self)(config, self.parts, self.layout)
+
+    def rescorer(self, matrices: Mapping[str, Any]) -> Callable[[Config], np.ndarray]:
+        """Return a function that gives some rows' scores `under` any such config."""
+        inputs = joined(list(matrices.values()))
+        return lambda config: self.under(config).scores(inputs)
 
     def reduced(self, blocks: Mapping[str, Block]) -> "tuple[Mapping[str, Block], Classifier]":
         """Return the smallest blocks that give the same scores, and the classifier for them."""
@@ -103,11 +114,16 @@ class Hyperplanes(Classifier):
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
         super().__init__(config, parts, layout)
         weights, bias = self.hyperplanes()
-        self.weights = checked(weights, np.floating, layout.features, layout.classes)
+        self._weights = checked(weights, np.floating, layout.features, layout.classes)
         self.bias = checked(bias, np.float64, layout.classes)
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.parts["weights"].astype(np.float32), self.parts["bias"].astype(np.float64)
+        return self.parts["weights"], self.parts["bias"].astype(np.float64)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """(features, classes). Most fits of a search never need this, which may be very large."""
+        return self._weights.astype(np.promote_types(self._weights.dtype, np.float32), copy=False)
 
     def scores(self, inputs: Any) -> np.ndarray:
         return inputs @ self.weights + self.bias
@@ -130,11 +146,6 @@ class Hyperplanes(Classifier):
         return f"{block}_weight" in self.scoring_settings and not getattr(
             self.config, f"{block}_weight"
         )
-
-
-def stack_hyperplanes(planes: list[tuple[np.ndarray, float]], dtype: type = np.float32) -> Parts:
-    weights, bias = zip(*planes, strict=True)
-    return {"weights": np.column_stack(weights).astype(dtype), "bias": np.array(bias)}
 
 
 def row_parts(matrix: Any) -> Parts:

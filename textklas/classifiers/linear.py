@@ -4,14 +4,16 @@ The idea is NBSVM's (Wang and Manning, 2012). Its scores are averaged with those
 regression on the built-in knowledge, and with those of the model that it started from, if any.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from textklas.classifiers.base import Hyperplanes, Problem, stack_hyperplanes
+from textklas.classifiers.base import Hyperplanes, Problem
 from textklas.classifiers.ridge import fit_ridge
-from textklas.classifiers.solver import fit_svm
+from textklas.classifiers.solver import column_sums, fit_svm
 from textklas.compiled.threads import in_parallel
 from textklas.config import Config, Settings
 from textklas.features.knowledge import KINDS_OF_COLUMN
@@ -21,6 +23,7 @@ from textklas.tasks import Task
 _SMOOTHING = 0.3
 _LEAST_SCALE = 0.3
 _LONG_TEXT_TOKENS = 120
+_MOST_WEIGHTS = 100_000_000  # Features times classes.
 
 
 class Linear(Hyperplanes):
@@ -37,69 +40,100 @@ class Linear(Hyperplanes):
         "stopwords": (False, True),
     }
     scoring_settings = ("start_weight", "knowledge_weight")
+    screens_on_sample = True
 
     @classmethod
-    def defaults_for(cls, rows_a_class: float, tokens_a_text: float, task: Task) -> Settings:
+    def defaults_for(cls, rows: int, classes: int, tokens_a_text: float, task: Task) -> Settings:
         is_long = tokens_a_text >= _LONG_TEXT_TOKENS
         # The more the rows can teach, the less is taken from elsewhere.
-        plenty = rows_a_class * (4 if is_long else 1) * (1 if task.exclusive else 8)
+        plenty = rows / classes * (4 if is_long else 1) * (1 if task.exclusive else 8)
         step = np.searchsorted([50, 300, 1_000, 4_000], plenty)
-        shares = {
+        usual = {
+            "max_features": min(200_000 if is_long else 400_000, _MOST_WEIGHTS // classes),
             "start_weight": (0.3, 0.2, 0.1, 0.05, 0.05)[step],
             "knowledge_weight": (0.6, 0.6, 0.45, 0.3, 0.15)[step],
         }
         # In an article the words suffice, and their character n-grams only drown them.
-        return shares | ({"char_ngrams": (), "C": 1.0, "max_features": 200_000} if is_long else {})
+        return usual | ({"char_ngrams": (), "C": 1.0} if is_long else {})
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
         own = {name: problem.blocks[name] for name in cls.blocks[:3] if name in problem.blocks}
-        parts = _fit_svms(replace(problem, blocks=own), config)
-        weights = [parts["weights"]]
-        if "knowledge" in problem.blocks:
-            slopes, parts["knowledge_bias"] = fit_ridge(
-                problem.blocks["knowledge"],
-                problem.targets,
-                problem.row_weights(config.balance),
-                KINDS_OF_COLUMN,
-            )
-            weights.append(slopes)
-        if "start" in problem.blocks:
-            weights.append(np.eye(problem.targets.shape[1]))
+        columns = sum(matrix.shape[1] for matrix in problem.blocks.values())
         # The solver is no more exact than half precision.
-        return parts | {"weights": np.vstack(weights, dtype=np.float16)}
+        weights = np.zeros((columns, problem.targets.shape[1]), np.float16)
+        parts = {
+            "weights": weights,
+            "bias": _fit_svms(replace(problem, blocks=own), config, weights),
+        }
+        if (vectors := problem.blocks.get("knowledge")) is not None:
+            first = sum(matrix.shape[1] for matrix in own.values())
+            weights[first : first + vectors.shape[1]], parts["knowledge_bias"] = fit_ridge(
+                vectors, problem.targets, problem.row_weights(config.balance), KINDS_OF_COLUMN
+            )
+        if "start" in problem.blocks:
+            np.fill_diagonal(weights[-weights.shape[1] :], 1)
+        return parts
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
-        weights, bias = super().hyperplanes()
-        start = self.config.start_weight * ("start" in self.layout.columns)
-        known = self.config.knowledge_weight * ("knowledge" in self.layout.columns)
-        shares = {"start": start, "knowledge": (1 - start) * known}
-        own = 1 - sum(shares.values())
+        return self.parts["weights"], self._mixture(self.config)[1]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        weights, (shares, _) = self._weights.astype(np.float32), self._mixture(self.config)
         for name, columns in self.layout.columns.items():
-            weights[columns] *= shares.get(name, own)
-        of_knowledge = checked(self.parts["knowledge_bias"], np.floating, len(bias)) if known else 0
-        return weights, own * bias + shares["knowledge"] * of_knowledge
+            weights[columns] *= shares[name]
+        return weights
+
+    def rescorer(self, matrices: Mapping[str, Any]) -> Callable[[Config], np.ndarray]:
+        voices = {
+            name: matrices[name] @ self._weights[columns].astype(np.float32)
+            for name, columns in self.layout.columns.items()
+        }
+
+        def scores(config: Config) -> np.ndarray:
+            shares, bias = self._mixture(config)
+            return sum((shares[name] * voice for name, voice in voices.items()), bias)
+
+        return scores
+
+    def _mixture(self, config: Config) -> tuple[dict[str, float], np.ndarray]:
+        """Return each block's share of the scores, and the bias."""
+        start = config.start_weight * ("start" in self.layout.columns)
+        known = (1 - start) * config.knowledge_weight * ("knowledge" in self.layout.columns)
+        own = 1 - (start + known)
+        bias = own * self.parts["bias"].astype(np.float64)
+        if known:
+            bias += known * checked(self.parts["knowledge_bias"], np.floating, len(bias))
+        return dict.fromkeys(self.layout.columns, own) | {"start": start, "knowledge": known}, bias
 
 
-def _fit_svms(problem: Problem, config: Config) -> Parts:
+def _fit_svms(problem: Problem, config: Config, weights: np.ndarray) -> np.ndarray:
+    """Fill the first rows of `weights`, and return the bias."""
     matrix, targets, exclusive = problem.inputs, problem.targets, problem.task.exclusive
-    counted, weights = problem.blocks["ngrams"].shape[1], problem.weights.astype(np.float32)
-    inside = (matrix.T @ (targets * weights[:, None]))[:counted].T
-    everywhere = inside.sum(0) if exclusive else (matrix.T @ weights)[:counted]
-    scales = np.ones((len(inside), matrix.shape[1]), np.float32)
-    for label, mass in enumerate(inside):
-        scales[label, :counted] = _tellingness(mass, everywhere - mass)
-    if not exclusive:  # Labels of one scheme share their cues, which helps the rare ones.
-        scales = (scales + np.average(scales, 0, targets.sum(0) + 1).astype(np.float32)) / 2
+    counted, classes = problem.blocks["ngrams"].shape[1], targets.shape[1]
+    everywhere = column_sums(matrix, problem.weights)[:counted]
     costs = config.C * problem.row_weights(config.balance)
 
-    def fit(label: int) -> tuple[np.ndarray, float]:
-        return fit_svm(matrix, np.where(targets[:, label], 1.0, -1.0), costs, scales[label])
+    def tellingness(label: int) -> np.ndarray:
+        inside = column_sums(matrix, problem.weights * targets[:, label])[:counted]
+        return _tellingness(inside, everywhere - inside)
 
-    if targets.shape[1] == 2 and exclusive:
-        slopes, bias = fit(1)
-        return stack_hyperplanes([(-slopes, -bias), (slopes, bias)], np.float16)
-    return stack_hyperplanes(in_parallel(fit, range(targets.shape[1])), np.float16)
+    if not exclusive:  # Labels of one scheme share their cues, which helps the rare ones.
+        shared = np.average(in_parallel(tellingness, range(classes)), 0, targets.sum(0) + 1)
+
+    def fit(label: int) -> float:
+        scales = np.ones(matrix.shape[1], np.float32)
+        scales[:counted] = tellingness(label) if exclusive else (tellingness(label) + shared) / 2
+        signs = np.where(targets[:, label], 1.0, -1.0)
+        weights[: len(scales), label], bias = fit_svm(matrix, signs, costs, scales)
+        return bias
+
+    if classes == 2 and exclusive:
+        bias = fit(1)
+        weights[:, 0] = -weights[:, 1]
+        return np.array([-bias, bias])
+    return np.array(in_parallel(fit, range(classes)))
 
 
 def _tellingness(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:

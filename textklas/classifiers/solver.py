@@ -10,8 +10,9 @@ import numpy as np
 
 from textklas.compiled.jit import kernel
 
-TOLERANCE = 0.1
+TOLERANCE = 0.05
 _MOST_PASSES = 200
+_RUN = np.arange(8)
 
 
 def fit_svm(
@@ -23,7 +24,8 @@ def fit_svm(
 ) -> tuple[np.ndarray, float]:
     """Fit on `matrix * scales`, and return weights for the unscaled matrix and the bias.
 
-    `signs` is +1 or -1 for each row and `costs` its C.
+    `signs` is +1 or -1 for each row and `costs` its C. It stops when the root mean square of the
+    projected gradients is within `tolerance`; the largest would ask more passes of more rows.
     """
     rows = matrix.shape[0]
     # A weight and its squared scale are read together, so they share a cache line.
@@ -33,15 +35,42 @@ def fit_svm(
     problem = matrix.data, matrix.indices, matrix.indptr, signs, 0.5 / costs
     rng, active = np.random.default_rng(0), np.arange(rows)
     for _ in range(_MOST_PASSES):
-        worst = _descend(*problem, rng.permutation(active), features, bias, duals, gradients)
-        if worst > tolerance:
+        error = _descend(*problem, _shuffled(active, rng), features, bias, duals, gradients)
+        if error > tolerance:
             # Rows far on the right side of the margin rest until the others have settled.
-            active = active[(duals[active] > 0) | (gradients[active] < worst / 2)]
+            active = active[(duals[active] > 0) | (gradients[active] < error / 2)]
         elif len(active) < rows:
             active = np.arange(rows)
         else:
             break
     return features[:, 0], bias.item()
+
+
+def column_sums(matrix: Any, weights: np.ndarray) -> np.ndarray:
+    """Return `weights @ matrix`, without reading the rows that weigh nothing."""
+    sums = np.zeros(matrix.shape[1], np.float32)
+    _add_rows(matrix.data, matrix.indices, matrix.indptr, weights.astype(np.float32), sums)
+    return sums
+
+
+@kernel
+def _add_rows(
+    values: np.ndarray,
+    columns: np.ndarray,
+    offsets: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for row, weight in enumerate(weights):
+        if weight:
+            for at in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+                sums[np.uint32(columns[at])] += weight * values[at]
+
+
+def _shuffled(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Shuffle runs of rows, since memory gives up neighbours far sooner than single rows."""
+    places = (rng.permutation(np.arange(0, len(rows), len(_RUN)))[:, None] + _RUN).ravel()
+    return rows[places[places < len(rows)]]
 
 
 @kernel
@@ -57,8 +86,8 @@ def _descend(
     duals: np.ndarray,
     gradients: np.ndarray,
 ) -> float:
-    """Make one pass, and return the largest projected gradient."""
-    worst = 0.0
+    """Make one pass, and return the root mean square of the projected gradients that are not 0."""
+    squares, moved = 0.0, 0
     for row in order:
         start, end = offsets[row], offsets[row + 1]
         row_values, row_columns = values[start:end], columns[start:end]
@@ -69,7 +98,7 @@ def _descend(
             curvature += value * value * features[column, 1]
         gradient = gradients[row] = signs[row] * (score + bias[0]) - 1 + ridges[row] * duals[row]
         if gradient < 0 or duals[row] > 0:
-            worst = max(worst, abs(gradient))
+            squares, moved = squares + gradient**2, moved + 1
             change = max(-gradient / (curvature + 1 + ridges[row]), -duals[row])
             duals[row] += change
             step = np.float32(change * signs[row])
@@ -77,4 +106,4 @@ def _descend(
             for at in range(len(row_values)):
                 column = np.uint32(row_columns[at])
                 features[column, 0] += step * row_values[at] * features[column, 1]
-    return worst
+    return np.sqrt(squares / max(moved, 1))

@@ -6,16 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from textklas.classifiers.base import (
-    EMBEDDINGS_ALONE,
-    Hyperplanes,
-    Problem,
-    stack_hyperplanes,
-)
+from textklas.classifiers.base import EMBEDDINGS_ALONE, Hyperplanes, Problem
 from textklas.config import Config, Settings
 from textklas.parts import Parts
 
 _NEVER = 10.0  # The bias of a class that the training rows lack.
+_SIGNS = np.array([-1, 1], np.float32)
 _ONE_AT_A_TIME = threading.Lock()  # liblinear has one random generator for the whole process.
 
 
@@ -29,7 +25,8 @@ class _Stock(Hyperplanes):
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
         def fit(labels: np.ndarray, classes: int) -> Parts:
-            weights, bias = np.zeros((problem.inputs.shape[1], classes)), np.full(classes, -_NEVER)
+            weights = np.zeros((problem.inputs.shape[1], classes), np.float32)
+            bias = np.full(classes, -_NEVER)
             present = np.unique(labels)
             if len(present) == 1:
                 bias[present] = _NEVER
@@ -46,14 +43,12 @@ class _Stock(Hyperplanes):
                 estimator.coef_.T * sides,
                 estimator.intercept_ * sides,
             )
-            return {"weights": weights.astype(np.float32), "bias": bias}
+            return {"weights": weights, "bias": bias}
 
         if problem.task.exclusive:
             return fit(problem.targets.argmax(1), problem.targets.shape[1])
         pairs = [fit(column.astype(int), 2) for column in problem.targets.T]
-        return stack_hyperplanes(
-            [(pair["weights"] @ [-1, 1], pair["bias"] @ [-1, 1]) for pair in pairs]
-        )
+        return {key: np.stack([pair[key] @ _SIGNS for pair in pairs], -1) for key in pairs[0]}
 
 
 class SupportVectors(_Stock):

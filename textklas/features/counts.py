@@ -1,11 +1,11 @@
 """Count matrices. A word's features are listed once, however often the word occurs."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from textklas.compiled.index import Index, find_all
-from textklas.compiled.jit import inline, kernel
+from textklas.compiled.jit import kernel
 from textklas.features.keys import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import distinct_forms
@@ -18,7 +18,7 @@ class NgramKeys:
     def __init__(self, rules: NgramRules, words: Words, tokens: Ragged) -> None:
         items = tokens.items[: tokens.offsets[-1]]
         self.distinct, which = distinct_forms(items)
-        self.tokens = Ragged(which, tokens.offsets)
+        self.tokens = Ragged(which.astype(np.int32), tokens.offsets)
         self.of_words = Ragged(np.empty(0, np.int64), np.zeros(len(self.distinct) + 1, np.int64))
         listed = 0
         while listed < len(self.distinct):
@@ -33,27 +33,67 @@ class NgramKeys:
 
     def keys(self) -> np.ndarray:
         """Return the distinct keys, sorted, so that the order of the texts does not matter."""
-        keys = np.sort(
-            np.append(self.of_words.items[: self.of_words.offsets[-1]], self.of_texts.items)
-        )
-        return keys[(np.diff(keys, append=0) != 0) & (keys != 0)]
+        keys = self._every_key()
+        keys.sort()
+        keys = np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+        return keys[keys != 0]
+
+    def columns(self, vocabulary: Index) -> "NgramColumns":
+        """Look up each key in a vocabulary."""
+        # The tokens' lists come first, then an empty one, then one for each text.
+        starts = np.append(self.of_words.offsets, self.of_words.offsets[-1] + self.of_texts.offsets)
+        lists = Ragged(find_all(vocabulary, self._every_key()), starts)
+        (tokens, offsets), empty = self.tokens, len(self.distinct)
+        steps = np.arange(len(offsets))
+        has = np.insert(np.where(self.skipped, empty, tokens), offsets[1:], empty + steps[1:])
+        texts = Ragged(has, offsets + steps)
+        sizes = np.add.reduceat(np.diff(starts).astype(np.int32)[has], texts.offsets[:-1])
+        return NgramColumns(texts, lists, sizes, len(vocabulary.keys))
 
     def counts(self, vocabulary: Index) -> Any:
         """Return a CSR matrix (texts, vocabulary) of counts. Other features are left out."""
+        return self.columns(vocabulary).counts(np.arange(len(self.tokens.offsets) - 1))
+
+    def _every_key(self) -> np.ndarray:
+        return np.append(self.of_words.items[: self.of_words.offsets[-1]], self.of_texts.items)
+
+
+class NgramColumns(NamedTuple):
+    """A count matrix of `width` columns, in a fraction of its room.
+
+    Each of the `texts` has some of the `lists` of columns, whose lengths add up to its `sizes`.
+    A column of -1 counts for nothing.
+    """
+
+    texts: Ragged
+    lists: Ragged
+    sizes: np.ndarray
+    width: int
+
+    def frequencies(self, rows: np.ndarray) -> np.ndarray:
+        """Return how many of `rows` have each column."""
+        tallies = np.zeros((self.width + 1, 2), np.int32)
+        _count_texts(self.texts, self.lists, rows, tallies)
+        return tallies[:-1, 0].copy()
+
+    def narrowed(self, columns: np.ndarray) -> Self:
+        """Keep only these columns, in this order."""
+        places = np.full(self.width + 1, -1, np.int32)
+        places[columns] = np.arange(len(columns))
+        lists = self.lists._replace(items=places[self.lists.items])
+        return self._replace(lists=lists, width=len(columns))
+
+    def counts(self, rows: np.ndarray) -> Any:
+        """Return the CSR matrix of `rows`."""
         from scipy import sparse
 
-        of_words, of_texts = (
-            Ragged(find_all(vocabulary, keys[: offsets[-1]]), offsets)
-            for keys, offsets in (self.of_words, self.of_texts)
-        )
-        tokens = Ragged(np.where(self.skipped, -1, self.tokens.items), self.tokens.offsets)
-        most = np.diff(of_words.offsets)[self.tokens.items].sum() + len(of_texts.items)
-        columns = Ragged(np.empty(most + 1, np.int32), np.zeros_like(self.tokens.offsets))
-        counts, tally = np.empty(most, np.float32), np.zeros(len(vocabulary.keys) + 1, np.float32)
-        _count(tokens, of_words, of_texts, tally, columns, counts)
+        most = self.sizes[rows].sum()
+        columns = Ragged(np.empty(most + 1, np.int32), np.zeros(len(rows) + 1, np.int64))
+        counts, tally = np.empty(most, np.float32), np.zeros(self.width + 1, np.float32)
+        _count(self.texts, self.lists, rows, tally, columns, counts)
         size = columns.offsets[-1]
         offsets = columns.offsets.astype(np.int32 if size < 2**31 else np.int64)
-        shape = len(offsets) - 1, len(vocabulary.keys)
+        shape = len(rows), self.width
         return sparse.csr_array((counts[:size], columns.items[:size], offsets), shape)
 
 
@@ -71,30 +111,33 @@ def _list_phrase_keys(
 
 @kernel
 def _count(
-    tokens: Ragged,
-    of_words: Ragged,
-    of_texts: Ragged,
+    texts: Ragged,
+    lists: Ragged,
+    rows: np.ndarray,
     tally: np.ndarray,
     columns: Ragged,
     counts: np.ndarray,
 ) -> None:
     """A row's columns come in the order met, which depends on that row alone."""
     size = 0
-    for row in range(len(tokens.offsets) - 1):
+    for done, row in enumerate(rows):
         tally[-1] = 1  # Unknown features are tallied here, and never look new.
-        for word in tokens.items[tokens.offsets[row] : tokens.offsets[row + 1]]:
-            if word >= 0:
-                size = _tally(of_words, word, tally, columns.items, size)
-        size = _tally(of_texts, row, tally, columns.items, size)
-        for at in range(columns.offsets[row], size):
-            counts[at], tally[columns.items[at]] = tally[columns.items[at]], 0
-        columns.offsets[row + 1] = size
+        for each in texts.items[texts.offsets[row] : texts.offsets[row + 1]]:
+            for column in lists.items[lists.offsets[each] : lists.offsets[each + 1]]:
+                columns.items[np.uint64(size)] = column
+                size += tally[column] == 0
+                tally[column] += 1
+        for at in range(np.uint64(columns.offsets[done]), np.uint64(size)):
+            column = np.uint32(columns.items[at])
+            counts[at], tally[column] = tally[column], 0
+        columns.offsets[done + 1] = size
 
 
-@inline
-def _tally(features: Ragged, row: int, tally: np.ndarray, columns: np.ndarray, size: int) -> int:
-    for column in features.items[features.offsets[row] : features.offsets[row + 1]]:
-        columns[size] = column
-        size += tally[column] == 0
-        tally[column] += 1
-    return size
+@kernel
+def _count_texts(texts: Ragged, lists: Ragged, rows: np.ndarray, tallies: np.ndarray) -> None:
+    """Each column has its number of texts, and beside it the last text that was counted."""
+    for text, row in enumerate(rows, 1):
+        for each in texts.items[texts.offsets[row] : texts.offsets[row + 1]]:
+            for column in lists.items[lists.offsets[each] : lists.offsets[each + 1]]:
+                tallies[column, 0] += tallies[column, 1] != text
+                tallies[column, 1] = text

@@ -11,9 +11,7 @@ from textklas.features.base import Block, FittedBlock, Fitter
 from textklas.features.counts import NgramKeys
 from textklas.features.folded_ngrams import FoldedNgrams
 from textklas.features.folding import Folded
-from textklas.features.keys import (
-    ngram_rules,
-)
+from textklas.features.keys import ngram_rules
 from textklas.features.origins import Origins, feature_names
 from textklas.features.vocabulary import Vocabulary, common_features
 from textklas.parts import Parts
@@ -33,13 +31,14 @@ class Ngrams(Block):
 
     @classmethod
     def study(cls, chain: Chain, texts: Tokenised) -> Fitter:
-        """Counts are taken for all rows at once, but a fit sees only its own rows' features."""
+        """Features are listed for all rows at once, but a fit sees only its own rows' features."""
         listed = NgramKeys(ngram_rules(chain.config, chain.lists), texts.words, texts.tokens)
         keys = listed.keys()
-        counts = listed.counts(build_index(keys))
+        every = listed.columns(build_index(keys))
 
         def fit(config: Config, rows: np.ndarray) -> FittedBlock:
-            columns, frequencies = common_features(config, counts, rows)
+            frequencies = every.frequencies(rows)
+            columns = common_features(config, frequencies)
             if not len(columns) and (config.word_ngrams or config.char_ngrams):
                 raise DataError(
                     f"No feature is left in the training texts, with min_df = {config.min_df} and "
@@ -47,11 +46,11 @@ class Ngrams(Block):
                 )
             parts = {
                 "keys": keys[columns],
-                "frequencies": frequencies,
+                "frequencies": frequencies[columns],
                 "texts": np.array(len(rows)),
             }
-            block = cls(chain.under_config(config), parts)
-            return FittedBlock(block, lambda rows: block.vocabulary.weigh(counts[rows][:, columns]))
+            block, kept = cls(chain.under_config(config), parts), every.narrowed(columns)
+            return FittedBlock(block, lambda rows: block.vocabulary.weigh(kept.counts(rows)))
 
         return fit
 

@@ -57,26 +57,15 @@ class Vocabulary:
         return counts
 
 
-def common_features(config: Config, counts: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the columns of `counts` that enough of `rows` have, and how many have each."""
-    frequencies, least = np.zeros(counts.shape[1], np.int32), config.min_df
-    _count_texts(counts.indices, counts.indptr, rows, frequencies)
+def common_features(config: Config, frequencies: np.ndarray) -> np.ndarray:
+    """Return the features to keep, given how many texts have each."""
+    least = config.min_df
     if len(frequencies) > config.max_features:  # Equally common features stay or go together.
         cut = np.partition(frequencies, -config.max_features - 1)[-config.max_features - 1]
         least = max(least, cut + 1)
     kept = np.flatnonzero(frequencies >= least)
     # Commonest first: those then never collide in the index, and share cache lines.
-    kept = kept[np.argsort(-frequencies[kept], kind="stable")]
-    return kept, frequencies[kept]
-
-
-@kernel
-def _count_texts(
-    columns: np.ndarray, offsets: np.ndarray, rows: np.ndarray, frequencies: np.ndarray
-) -> None:
-    for row in rows:
-        for column in columns[offsets[row] : offsets[row + 1]]:
-            frequencies[column] += 1
+    return kept[np.argsort(-frequencies[kept], kind="stable")]
 
 
 @kernel

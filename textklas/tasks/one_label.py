@@ -17,7 +17,7 @@ class OneLabel(Task):
 
     def row_weights(self, flags: np.ndarray) -> np.ndarray:
         rows, classes = flags.shape
-        return flags @ (rows / classes / np.maximum(flags.sum(0), 1))
+        return (rows / classes / np.maximum(flags.sum(0), 1))[flags.argmax(1)]
 
     def scores_from_shares(self, shares: np.ndarray, floor: float) -> np.ndarray:
         return np.log(shares + floor)

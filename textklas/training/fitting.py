@@ -86,8 +86,10 @@ def choose_and_fit(
         fitted = bench.fit(config, rows, held_out)
         scores = fitted.scores(held_out)
     else:
-        config, scores, trials = tune(bench, config, pinned, folds)
-        fitted = bench.fit(config, rows)
+        config, trial, trials = tune(bench, config, pinned, folds)
+        scores, (blocks, classifier) = trial.scores(config), trial.fits[0]
+        is_whole = len(folds[0].fitted) == len(rows)
+        fitted = Fitted(blocks, classifier.under(config)) if is_whole else bench.fit(config, rows)
     if config.calibrate:
         truth = examples.targets[held_out_rows(folds)]
         calibration = examples.task.calibrate(scores, truth)
@@ -126,7 +128,7 @@ def _for_the_data(
     examples, lengths = bench.examples, np.diff(bench.scanned(config).found.offsets)[rows]
     tokens = float(np.median(lengths)) if config.word_ngrams else 0
     kind = classifier_type(config)
-    defaults = kind.defaults_for(len(rows) / len(examples.classes), tokens, examples.task)
+    defaults = kind.defaults_for(len(rows), len(examples.classes), tokens, examples.task)
     return replace(config, **{key: value for key, value in defaults.items() if key not in pinned})
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from textklas.config import Settings
 from textklas.data.examples import Examples, join_examples
@@ -66,6 +67,7 @@ def train(
     random sample, test rows are taken only from those.
     """
     data.check_learnable()
+    pa.default_memory_pool().release_unused()  # Arrow keeps the room that reading the files took.
     if split and (valid is not None or test is not None):
         raise ConfigError("--split has no effect with --valid or --test. Give one or the other.")
     given = {"train": data, "valid": valid, "test": test}

@@ -23,7 +23,9 @@ def find_suspects(examples: Examples, settings: Settings, seed: int = 0) -> list
     bench = Workbench(examples, resolve_config({**examples.task.settings, **settings}), seed)
     count = int(np.clip(len(examples) // _ROWS_A_FOLD // len(examples.classes), 2, _FOLDS))
     folds = checked_folds(bench, np.arange(len(examples)), count)
-    scores = Trial(bench, bench.config, folds).scores[np.argsort(held_out_rows(folds))]
+    scores = Trial(bench, bench.config, folds).scores(bench.config)[
+        np.argsort(held_out_rows(folds))
+    ]
     truth, task = examples.targets, examples.task
     logits = task.calibrate(scores, truth).apply(scores)
     predicted, doubt = task.decide(logits), np.abs(truth - task.probabilities(logits)).max(1)

@@ -1,13 +1,18 @@
 """A short search over settings, one at a time, on rows that the fits do not see."""
 
-from collections.abc import Collection, Sequence
+import dataclasses
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from textklas.classifiers import classifier_type
+from textklas.compiled.threads import thread_count
 from textklas.config import FITTING_SETTINGS, Config
+from textklas.data.examples import Examples
+from textklas.errors import DataError
 from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
 from textklas.tasks import Task
@@ -17,61 +22,131 @@ from textklas.training.workbench import Trial, Workbench, held_out_rows
 # These have no default worth defending, so their best value is taken however small its lead.
 _FREELY_CHOSEN = ("k", "alpha", "pruning")
 _MOST_CELLS = 100_000
+# A job is large from so many rows, or rows times classes. Then comes the size of its sample.
+_MANY_ROWS, _MANY_CELLS = 20_000, 300_000
+_SAMPLED_ROWS, _SAMPLED_CLASSES = 4_000, 20
+
+Search = Mapping[str, Sequence[Any]]
+Records = list[dict[str, Any]]
 
 
 class Tuned(NamedTuple):
-    """The chosen config, its scores for the held-out rows, and a record of every trial."""
+    """The chosen config, its fits, and a record of every value that was tried."""
 
     config: Config
-    scores: np.ndarray
-    trials: list[dict[str, Any]]
+    trial: Trial
+    records: Records
 
 
 def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Sequence[Fold]) -> Tuned:
     """Try the values of each setting not `pinned`, keeping a change only if it is beyond noise."""
-    kind, task = classifier_type(config), bench.examples.task
+    search = _open_settings(bench, config, pinned)
+    with progress("Tuning", 1 + len(search)) as advance:
+        with ThreadPoolExecutor(1) as beside:
+            screening = beside.submit(_screened, bench, config, search, folds)
+            wait([screening] if thread_count() == 1 else [])
+            tuned, (search, settled) = (
+                Tuned(config, Trial(bench, config, folds), []),
+                screening.result(),
+            )
+        advance(1 + len({record["setting"] for record in settled}))
+        for key, values in search.items():
+            tuned = _choose(bench, folds, tuned, key, values)
+            advance(1)
+    return tuned._replace(records=tuned.records + settled)
+
+
+def _open_settings(bench: Workbench, config: Config, pinned: Collection[str]) -> Search:
+    kind = classifier_type(config)
     # The weight of a block that is not there has nothing to weigh.
     idle = {f"{name}_weight" for name in kind.blocks if name not in bench.block_names(config)}
-    search = {
-        key: kind.search[key] for key in kind.search if config.tune and key not in {*pinned, *idle}
+    return {
+        key: values
+        for key, values in kind.search.items()
+        if config.tune
+        and key not in {*pinned, *idle}
+        and (config.word_ngrams or key in FITTING_SETTINGS)
     }
-    if not config.word_ngrams:
-        search = {key: values for key, values in search.items() if key in FITTING_SETTINGS}
-    truth, fits = bench.examples.targets[held_out_rows(folds)], Trial(bench, config, folds)
-    best, trials = fits.scores, []
-    with progress("Tuning", sum(map(len, search.values()))) as advance:
+
+
+def _choose(
+    bench: Workbench, folds: Sequence[Fold], best: Tuned, key: str, values: Sequence[Any]
+) -> Tuned:
+    """Try the `values` of one setting against the `best` so far."""
+    task, truth = bench.examples.task, bench.examples.targets[held_out_rows(folds)]
+    current, trials, scores = getattr(best.config, key), {}, {}
+    for value in dict.fromkeys([current, *values]):
+        changed = replace(best.config, **{key: value})
+        is_fitted = value == current or key in classifier_type(changed).scoring_settings
+        trials[value] = best.trial if is_fitted else Trial(bench, changed, folds)
+        scores[value] = trials[value].scores(changed)
+    decided = {v: task.decide(s - task.thresholds(s, truth)) for v, s in scores.items()}
+    f1 = {v: macro_f1(task.cells(truth), task.cells(own)) for v, own in decided.items()}
+    if key.endswith("_weight"):
+        chosen = _likeliest(scores, current, truth, task)
+    else:
+        chosen = max(f1, key=f1.__getitem__)
+        # One standard error of a paired difference in accuracy.
+        changes = (decided[chosen] != decided[current]).sum()
+        noise = np.sqrt(changes / 2) / max(truth.sum(), 1)
+        if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
+            chosen = current
+    records = [
+        {"setting": key, "value": value, "macro_f1": f1[value], "chosen": value == chosen}
+        | {"error": 1 - accuracy(truth, decided[value])}
+        for value in sorted(f1)
+    ]
+    return Tuned(replace(best.config, **{key: chosen}), trials[chosen], best.records + records)
+
+
+def _screened(
+    bench: Workbench, config: Config, search: Search, folds: Sequence[Fold]
+) -> tuple[Search, Records]:
+    """Return what is worth trying on all rows, and the records of what a sample has settled.
+
+    A sample may favour other values than all rows would, so it only proposes a change.
+    """
+    kind, rows = classifier_type(config), len(folds[0].fitted)
+    costly = search.keys() - kind.scoring_settings
+    is_large = rows > _MANY_ROWS or rows * len(bench.examples.classes) > _MANY_CELLS
+    if not (kind.screens_on_sample and costly and is_large):
+        return search, []
+    sample, folds = _sample(bench.examples, folds)
+    if not len(held_out_rows(folds)):
+        return search, []
+    try:
+        small = Workbench(sample, config, bench.seed, bench.given)
+        tuned = Tuned(config, Trial(small, config, folds), [])
         for key, values in search.items():
-            current = getattr(config, key)
-            tried = {current: (fits, best)}
-            for value in values:
-                changed = replace(config, **{key: value})
-                if value != current and key in kind.scoring_settings:
-                    tried[value] = fits, fits.scores_under(changed)
-                elif value != current:
-                    tried[value] = (trial := Trial(bench, changed, folds)), trial.scores
-                advance(1)
-            decided = {v: task.decide(s - task.thresholds(s, truth)) for v, (_, s) in tried.items()}
-            f1 = {
-                value: macro_f1(task.cells(truth), task.cells(own))
-                for value, own in decided.items()
-            }
-            if key.endswith("_weight"):
-                scores = {value: scores for value, (_, scores) in tried.items()}
-                chosen = _likeliest(scores, current, truth, task)
-            else:
-                chosen = max(f1, key=f1.__getitem__)
-                # One standard error of a paired difference in accuracy.
-                changes = (decided[chosen] != decided[current]).sum()
-                noise = np.sqrt(changes / 2) / max(truth.sum(), 1)
-                if key not in _FREELY_CHOSEN and f1[chosen] - f1[current] < noise:
-                    chosen = current
-            config, (fits, best) = replace(config, **{key: chosen}), tried[chosen]
-            trials += [
-                {"setting": key, "value": value, "macro_f1": f1[value], "chosen": value == chosen}
-                | {"error": 1 - accuracy(truth, decided[value])}
-                for value in sorted(f1)
-            ]
-    return Tuned(config, best, trials)
+            tuned = _choose(small, folds, tuned, key, values)
+    except DataError:  # So few rows may leave no feature.
+        return search, []
+    settled = {key for key in costly if getattr(tuned.config, key) == getattr(config, key)}
+    left = {
+        key: [getattr(tuned.config, key)] if key in costly else values
+        for key, values in search.items()
+        if key not in settled
+    }
+    return left, [
+        each | {"on_sample": True} for each in tuned.records if each["setting"] in settled
+    ]
+
+
+def _sample(examples: Examples, folds: Sequence[Fold]) -> tuple[Examples, list[Fold]]:
+    """Take evenly spaced rows of the largest classes, and at least one of each on either side."""
+    sizes = examples.targets[folds[0].fitted].sum(0)
+    largest = np.sort(np.argsort(-sizes, kind="stable")[: max(_SAMPLED_CLASSES, len(sizes) // 8)])
+    targets, classes = examples.targets[:, largest], [examples.classes[at] for at in largest]
+
+    def thinned(rows: np.ndarray) -> np.ndarray:
+        rows = rows[targets[rows].any(1)] if examples.task.exclusive else rows
+        firsts = rows[targets[rows].argmax(0)] if len(rows) else rows
+        return np.union1d(rows[:: len(rows) // _SAMPLED_ROWS + 1], firsts)
+
+    folds = [Fold(*map(thinned, fold)) for fold in folds]
+    rows = np.unique(np.concatenate([side for fold in folds for side in fold]))
+    sample = dataclasses.replace(examples, targets=targets, classes=classes).take(rows)
+    return sample, [Fold(*map(rows.searchsorted, fold)) for fold in folds]
 
 
 def _likeliest(

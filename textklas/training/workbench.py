@@ -38,11 +38,14 @@ class Fitted(NamedTuple):
     blocks: Mapping[str, FittedBlock]
     classifier: Classifier
 
+    def matrices(self, rows: np.ndarray) -> dict[str, Any]:
+        return {name: fitted.matrix_of(rows) for name, fitted in self.blocks.items()}
+
     def inputs(self, rows: np.ndarray) -> Any:
-        return joined([fitted.matrix_of(rows) for fitted in self.blocks.values()])
+        return joined(list(self.matrices(rows).values()))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return self.classifier.scores(self.inputs(rows))
+        return self.classifier.rescorer(self.matrices(rows))(self.classifier.config)
 
 
 class _LastTwo(Generic[Work]):
@@ -177,21 +180,18 @@ class Workbench:
 
 
 class Trial:
-    """One config fitted to each fold. `scores` are those of each fold's held-out rows in turn."""
+    """One config fitted to each fold."""
 
     def __init__(self, bench: Workbench, config: Config, folds: Sequence[Fold]) -> None:
-        def fit(fold: Fold) -> tuple[Parts, Layout, Any, np.ndarray]:
+        def fit(fold: Fold) -> tuple[Fitted, Callable[[Config], np.ndarray]]:
             fitted = bench.fit(config, fold.fitted)
-            classifier, inputs = fitted.classifier, fitted.inputs(fold.held_out)
-            return classifier.parts, classifier.layout, inputs, classifier.scores(inputs)
+            return fitted, fitted.classifier.rescorer(fitted.matrices(fold.held_out))
 
-        self._fits = in_parallel(fit, folds)
-        self.scores = np.vstack([scores for *_, scores in self._fits])
+        self.fits, self._rescorers = zip(*in_parallel(fit, folds), strict=True)
 
-    def scores_under(self, config: Config) -> np.ndarray:
-        """Return the scores for a config that differs only in the classifier's scoring settings."""
-        kind = classifier_type(config)
-        return np.vstack(in_parallel(lambda fit: kind(config, *fit[:2]).scores(fit[2]), self._fits))
+    def scores(self, config: Config) -> np.ndarray:
+        """Score each fold's held-out rows in turn. Only the scoring settings may have changed."""
+        return np.vstack(in_parallel(lambda rescorer: rescorer(config), self._rescorers))
 
 
 def plain_blocks(fitted: Mapping[str, FittedBlock]) -> dict[str, Block]:

@@ -13,6 +13,7 @@ import numpy as np
 import peers
 from inputs import SETS, Split, read_split
 from sklearn.metrics import f1_score
+from sklearn.model_selection import ShuffleSplit
 from sklearn.multiclass import OneVsRestClassifier
 from timing import print_header, print_row
 
@@ -30,13 +31,17 @@ def ours(classifier: str, *splits: Split) -> Any:
     return train(data, {"classifier": classifier}, valid=valid, test=test).model.predict(test.texts)
 
 
+def theirs(make: Callable[[], Any], data: Split, valid: Split, test: Split) -> Any:
+    return peers.tuned(make(), data, valid).predict(test[0])
+
+
 METHODS: dict[str, Method] = {
-    "recipe kNN": lambda data, _, test: peers.Recipe("knn").fit(*data).predict(test[0]),
-    "recipe Naive Bayes": lambda data, _, test: peers.Recipe("nb").fit(*data).predict(test[0]),
+    "recipe kNN": partial(theirs, lambda: peers.Recipe("knn").pipeline),
+    "recipe Naive Bayes": partial(theirs, lambda: peers.Recipe("nb").pipeline),
     "fastText": lambda data, valid, test: peers.fasttext_labels(
         peers.tuned_fasttext(data, valid), test[0]
     ),
-    "word+char SVM": lambda data, _, test: peers.word_char_svm().fit(*data).predict(test[0]),
+    "word+char SVM": partial(theirs, peers.word_char_svm),
     **{
         f"textklas `{name}`": partial(ours, name)
         for name in ("tree", "knn", "nb", "logreg", "svm", "linear")
@@ -72,23 +77,16 @@ def multi_label(corpora: Path) -> None:
     texts, flags = table["Tweet"].to_numpy(), table[table.attrs["label_column"]].to_numpy(int)
     test = np.arange(len(table)) % 5 == 0
     print_header("`hate`", "micro-F1", "macro-F1")
+    data, fifth = (texts[~test], flags[~test]), ShuffleSplit(1, test_size=0.2, random_state=0)
     models = {
-        f"textklas `{name}`": textklas.TextClassifier(name) for name in ("knn", "nb", "linear")
+        "word+char SVM": peers.tuned(peers.word_char_svm(OneVsRestClassifier), data, folds=fifth)
     }
-    for name, model in {
-        "word+char SVM": peers.word_char_svm(OneVsRestClassifier),
-        **models,
-    }.items():
-        predicted = model.fit(texts[~test], flags[~test]).predict(texts[test])
-        print_row(
-            [
-                name,
-                *(
-                    f"{100 * f1_score(flags[test], predicted, average=mean):.1f}"
-                    for mean in ("micro", "macro")
-                ),
-            ]
-        )
+    for name in ("knn", "nb", "linear"):
+        models[f"textklas `{name}`"] = textklas.TextClassifier(name).fit(*data)
+    for name, model in models.items():
+        predicted = model.predict(texts[test])
+        scores = (f1_score(flags[test], predicted, average=mean) for mean in ("micro", "macro"))
+        print_row([name, *(f"{100 * score:.1f}" for score in scores)])
 
 
 def ablation(sets: dict[str, list[Split]]) -> None:

@@ -6,7 +6,6 @@ usage: python benchmarks/few_labels.py CORPORA_FOLDER
 import re
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +45,11 @@ EMOTIONS = {
     "sadness": "sedih kecewa nangis",
 }
 KEYWORDS = {"EmoT": EMOTIONS, "berita titles": NEWS, "berita content": NEWS}
-METHODS: dict[str, Callable[[], Any]] = {
-    "word+char SVM": peers.word_char_svm,
-    "`knowledge = false`": partial(TextClassifier, knowledge=False),
-    "default": TextClassifier,
+# Each fits a model to texts and their labels.
+METHODS: dict[str, Callable[..., Any]] = {
+    "word+char SVM": lambda *rows: peers.tuned(peers.word_char_svm(), rows),
+    "`knowledge = false`": lambda *rows: TextClassifier(knowledge=False).fit(*rows),
+    "default": lambda *rows: TextClassifier().fit(*rows),
 }
 DRAWS, MOST_SCORED = 5, 2_000
 
@@ -63,14 +63,12 @@ def f1(rows: pd.DataFrame, predicted: Any) -> float:
     return 100 * f1_score(rows["label"], predicted, average="macro")
 
 
-def with_few(rows: pd.DataFrame, method: Callable[[], Any], size: int, seed: int) -> float:
+def with_few(rows: pd.DataFrame, method: Callable[..., Any], size: int, seed: int) -> float:
     shuffled = rows.sample(frac=1, random_state=seed)
     few = shuffled.groupby("label").head(size)
     scored = shuffled.drop(few.index)[:MOST_SCORED]
-    return f1(
-        scored,
-        method().fit(few["text"].tolist(), few["label"].tolist()).predict(scored["text"].tolist()),
-    )
+    model = method(few["text"].tolist(), few["label"].tolist())
+    return f1(scored, model.predict(scored["text"].tolist()))
 
 
 def matched(texts: pd.Series, words: dict[str, list[str]]) -> np.ndarray:

@@ -72,7 +72,7 @@ def test_scales_and_fills_come_from_the_training_rows():
     examples = Examples.of(as_rows(cells, ["n", "c"], ()), list("xyxyx"))
     chosen = {"columns": ["n", "c"], "word_ngrams": 0, "char_ngrams": [], "knowledge": False}
     bench = open_workbench(examples, chosen, 0)
-    inputs = bench.fit(bench.config, np.arange(3)).inputs(np.arange(5)).toarray()
+    inputs = bench.fit(bench.config, np.arange(3)).matrices(np.arange(5))["columns"].toarray()
     assert inputs.tolist() == [[-1, 1, 0], [1, 1, 0], [0, 0, 1], [998, 0, 0], [0, 1, 0]]
 
 

@@ -94,3 +94,11 @@ def test_labels_that_cannot_be_scored_are_refused(labels, message):
     model = TextClassifier(config="textbook-nb").fit(list("ab"), list("ab"))
     with pytest.raises(DataError, match=message):
         model.evaluate(["a"] * len(labels), labels)
+
+
+def test_the_interval_of_many_small_classes_holds_the_score():
+    rng, truth = np.random.default_rng(0), np.repeat(np.arange(300), 3)
+    predicted = np.where(rng.random(900) < 0.6, truth, rng.permutation(truth))
+    scores = scores_of(*([f"k{label}" for label in labels] for labels in (truth, predicted)))
+    low, high = scores["intervals"]["macro_f1"]
+    assert (low + high) / 2 == pytest.approx(scores["macro_f1"], abs=0.005)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import textklas
 from textklas.data.dataset import load_dataset
+from textklas.data.examples import Examples
 from textklas.data.source import Source
 from textklas.training.run import train
 from textklas.training.splits import positions
@@ -83,3 +84,15 @@ def test_a_class_with_one_row_is_learned_and_named(command):
     assert result.json()["unscored_classes"] == ["spam"]
     assert "'spam' has one row" in result.err
     assert "spam" in textklas.load("model.tkl").classes_
+
+
+def test_texts_with_no_words_are_not_left_out_as_repeats(topics):
+    data = Examples.of([*topics.texts[:90], "!!", "..."], topics.labels[:92])
+    test = Examples.of([*topics.texts[90:], "???"], [*topics.labels[90:], topics.labels[0]])
+    assert train(data, {"classifier": "nb"}, test=test).model.info["overlapping_rows"] == 0
+
+
+@pytest.mark.parametrize("seed", [-1, 2**40])
+def test_any_whole_number_is_a_seed(topics, seed):
+    model = textklas.TextClassifier("tree", seed=seed, tune=False).fit(*topics)
+    assert model.score(*topics) > 0.9

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,10 @@ from textklas.data.examples import Examples, join_examples
 from textklas.errors import DataError
 from textklas.model.model import Model
 from textklas.progress import progress
-from textklas.text.repeats import repeat_groups, rows_unlike
+from textklas.text.repeats import repeat_groups
 from textklas.training.evaluation import evaluate
 from textklas.training.fitting import fit_model
-from textklas.training.splits import positions
+from textklas.training.splits import share_of, without
 
 _CHUNK_ROWS = 2_048
 _TEST_SHARE = 0.2
@@ -58,8 +57,8 @@ def distil(
             f"The teacher does not know the labels {', '.join(sorted(map(str, unknown)))}. "
             f"Match them to {', '.join(map(str, teacher.classes_))} with --label-map."
         )
-    keys = partial(repeat_groups, teacher.chain)
-    distinct = np.sort(np.unique(keys(list(texts)), return_index=True)[1])
+    chain = teacher.chain
+    distinct = np.sort(np.unique(repeat_groups(chain, list(texts)), return_index=True)[1])
     taught = teach(teacher, [texts[row] for row in distinct], min_confidence)
     scored_on = (
         "test rows" if test else "held-out labelled rows" if labelled else "the teacher's labels"
@@ -67,17 +66,11 @@ def distil(
     if not test:
         pool = labelled or taught
         share = _TEST_SHARE if labelled else min(_TEST_SHARE, _MOST_TEACHER_TEST_ROWS / len(pool))
-        test = pool.take(
-            np.flatnonzero(positions(keys(pool.texts), pool.targets, seed) >= 1 - share)
-        )
-
-    def without(examples: Examples, others: Examples) -> Examples:
-        return examples.take(rows_unlike(teacher.chain, examples.texts, others.texts))
-
-    lessons, plain = [without(taught, test)], {}
+        test = share_of(chain, pool, share, seed)
+    lessons, plain = [without(chain, taught, test)], {}
     if labelled:
-        own = without(labelled, test)
-        lessons = [without(lessons[0], own), own]
+        own = without(chain, labelled, test)
+        lessons = [without(chain, lessons[0], own), own]
         plain = {"plain": fit_model(own, settings, seed)}
     student = fit_model(join_examples(lessons), settings, seed)
     models = {"teacher": teacher, "student": student, **plain}

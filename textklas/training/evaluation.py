@@ -200,9 +200,12 @@ def _bootstrap(truth: np.ndarray, predicted: np.ndarray) -> tuple[dict[str, Any]
     drawn = np.random.default_rng(0).multinomial(len(truth), shares, _RESAMPLES).astype(np.float32)
     true, claimed = truth[first], predicted[first]
     tallies = drawn @ (true & claimed), drawn @ true, drawn @ claimed
+    # A resample often misses a small class's few hits, so its macro-F1 is low. That is taken off.
+    means = mean_f1(*tallies)
+    means += macro_f1(truth, predicted) - means.mean()
     samples = {
         "accuracy": drawn @ (true == claimed).all(1) / len(truth),
-        "macro_f1": mean_f1(*tallies),
+        "macro_f1": means.clip(0, 1),
         "classes": ratio(2 * tallies[0], tallies[1] + tallies[2]),
     }
     intervals = {

@@ -20,7 +20,7 @@ from textklas.text.words import FLAGS, IGNORED, spellings
 from textklas.training.splits import Fold
 from textklas.training.starting import inherited_settings, start_parts
 from textklas.training.tuning import tune
-from textklas.training.workbench import Fitted, Workbench, held_out_rows, plain_blocks
+from textklas.training.workbench import Fitted, Workbench, plain_blocks
 
 FOLDS = 5
 _FEWEST_ROWS = 30  # With fewer, tuning and calibration would only fit noise.
@@ -84,14 +84,13 @@ def choose_and_fit(
     if stops_early:  # Too slow to fit twice: the held-out rows stay out.
         rows, held_out = folds[0]
         fitted = bench.fit(config, rows, held_out)
-        scores = fitted.scores(held_out)
+        scores, truth = fitted.scores(held_out), examples.targets[held_out]
     else:
         config, trial, trials = tune(bench, config, pinned, folds)
-        scores, (blocks, classifier) = trial.scores(config), trial.fits[0]
-        is_whole = len(folds[0].fitted) == len(rows)
+        scores, truth, (blocks, classifier) = trial.scores(config), trial.truth, trial.fits[0]
+        is_whole = len(folds[0].fitted) == len(rows)  # As it is beside validation rows.
         fitted = Fitted(blocks, classifier.under(config)) if is_whole else bench.fit(config, rows)
     if config.calibrate:
-        truth = examples.targets[held_out_rows(folds)]
         calibration = examples.task.calibrate(scores, truth)
     return Outcome(fitted, calibration, rows, chosen_on, trials)
 
@@ -145,12 +144,12 @@ def _common_words(scanned: ScannedTexts, rows: np.ndarray, min_df: int) -> str:
     from scipy import sparse
 
     words, (items, offsets) = unpack(spellings(scanned.lexicon.words)), scanned.found
-    present = sparse.csr_array(
+    has = sparse.csr_array(
         (np.ones(len(items), bool), items, offsets), (len(offsets) - 1, len(words))
     )
-    present = present[rows].tocsc()
-    present.sum_duplicates()
-    texts = np.diff(present.indptr)
+    has = has[rows].tocsc()
+    has.sum_duplicates()
+    texts = np.diff(has.indptr)
     ignored = scanned.lexicon.words.facts[: len(words), FLAGS] & IGNORED != 0
     least = max(_COMMON_TEXTS, min_df)
     # Numbers may be someone's telephone or account, so they stay out.

@@ -24,7 +24,7 @@ from textklas.text.scanned import ScannedTexts
 from textklas.training.evaluation import evaluate
 from textklas.training.fitting import assemble, choose_and_fit, open_workbench
 from textklas.training.memberships import describe, memberships
-from textklas.training.splits import positions
+from textklas.training.splits import share_of, without
 
 MOST_TEXTS = 100_000  # More distinct texts teach no more, so a sample is taken.
 _FEWEST_SCORED, _HALF_THE_SAY = 20, 10
@@ -105,11 +105,10 @@ def train_keywords(
         is_marked = random is not None and random.any()
         fair = labelled.take(np.flatnonzero(np.asarray(random))) if is_marked else labelled
         if min(len(labelled) / 3, len(fair)) >= _FEWEST_SCORED:
-            places = positions(repeat_groups(chain, fair.texts), fair.targets, seed)
-            test = fair.take(np.flatnonzero(places >= 1 - len(labelled) / len(fair) / 3))
+            test = share_of(chain, fair, len(labelled) / len(fair) / 3, seed)
     if test:
         texts = [texts[row] for row in rows_unlike(chain, texts, test.texts)]
-        labelled = labelled and labelled.take(rows_unlike(chain, labelled.texts, test.texts))
+        labelled = labelled and without(chain, labelled, test)
     model = fit_keywords(texts, keywords, settings, seed, labelled)
     scores = {"test": evaluate(model, test).scores} if test else {}
     model.info.update(scores=scores, labelled_rows=len(labelled or ()))
@@ -156,10 +155,8 @@ def _guess(
 ) -> np.ndarray:
     chain = Chain(replace(config, **_TOPIC_WORDS, min_df=1 + (len(texts) > 200)))
     scanned, everything = ScannedTexts(chain, texts), np.arange(len(texts))
-    found, matches = (
-        Matcher(chain, words).find(scanned.lexicon.words, scanned.found),
-        np.zeros(given.shape),
-    )
+    found = Matcher(chain, words).find(scanned.lexicon.words, scanned.found)
+    matches = np.zeros(given.shape)
     np.add.at(matches, (found.texts, found.groups), 1)
     tokenised = scanned.tokenised(chain.config)
     counts = Ngrams.study(chain, tokenised)(chain.config, everything).matrix_of(everything)

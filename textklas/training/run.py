@@ -16,7 +16,7 @@ from textklas.training.compare import cross_validate, summarise
 from textklas.training.evaluation import Evaluation, evaluate
 from textklas.training.fitting import assemble, choose_and_fit, open_workbench
 from textklas.training.splits import DEFAULT_SPLIT, kept_apart, parse_split
-from textklas.training.workbench import Workbench, split_rows
+from textklas.training.workbench import Workbench
 
 log = logging.getLogger("textklas")
 _MOST_NAMED = 12
@@ -77,7 +77,7 @@ def train(
     if test is None and random is not None and random.any() and not random.all():
         rows = _split_testing_on(np.flatnonzero(random), bench, len(data), split)
     else:
-        rows = split_rows(bench, np.arange(len(data)), split or default)
+        rows = bench.split(np.arange(len(data)), split or default)
     ends = np.cumsum([len(part) for part in parts.values()])
     rows |= dict(zip(list(parts)[1:], map(np.arange, ends, ends[1:]), strict=False))
     rows = kept_apart(bench.groups, rows)
@@ -113,7 +113,7 @@ def _split_testing_on(
     """Rows that a model chose for labelling are the hard ones, and would give too low a score."""
     train, valid, test = parse_split(split or ("50/50" if len(random) <= count / 2 else "80/20"))
     # Not by class: that would keep each class's first row out, and these rows are few.
-    drawn = np.random.default_rng(bench.seed).permutation(np.unique(bench.groups[random]))
+    drawn = np.random.default_rng(bench.seed % 2**64).permutation(np.unique(bench.groups[random]))
     tested = random[np.isin(bench.groups[random], drawn[: round(test * count)])]
     targets = bench.examples.targets[:count]
     unlearned = ~np.delete(targets, tested, 0).any(0)
@@ -121,7 +121,7 @@ def _split_testing_on(
     if len(tested):
         log.info("The test rows come from the %s that were picked at random.", f"{len(random):,}")
     rest = f"{train / (train + valid):.9f}/{valid / (train + valid):.9f}/0"
-    return split_rows(bench, np.setdiff1d(np.arange(count), tested), rest) | {"test": tested}
+    return bench.split(np.setdiff1d(np.arange(count), tested), rest) | {"test": tested}
 
 
 def _unscored(examples: Examples, scored: np.ndarray) -> list[Any]:

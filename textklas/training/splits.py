@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
+from textklas.text.chain import Chain
+from textklas.text.repeats import repeat_groups, rows_unlike
 
 DEFAULT_SPLIT = "60/20/20"
 _LARGE_SHARE = 0.05
@@ -75,6 +78,17 @@ def kept_apart(groups: np.ndarray, rows: dict[str, np.ndarray]) -> dict[str, np.
     if not len(kept["train"]):
         raise DataError("Every training text is also a validation or test text. Give other files.")
     return kept
+
+
+def share_of(chain: Chain, examples: Examples, share: float, seed: int) -> Examples:
+    """Return a stratified share of the examples, to test on."""
+    places = positions(repeat_groups(chain, examples.texts), examples.targets, seed)
+    return examples.take(np.flatnonzero(places >= 1 - share))
+
+
+def without(chain: Chain, examples: Examples, others: Examples) -> Examples:
+    """Return the examples that repeat none of the `others`."""
+    return examples.take(rows_unlike(chain, examples.texts, others.texts))
 
 
 def make_folds(rows: np.ndarray, places: np.ndarray, count: int) -> list[Fold]:

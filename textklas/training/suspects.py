@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from textklas.classifiers import resolve_config
 from textklas.config import Settings
 from textklas.data.examples import Examples
 from textklas.labels import LABEL_SEPARATOR
 from textklas.training.compare import checked_folds
-from textklas.training.workbench import Trial, Workbench, held_out_rows
+from textklas.training.fitting import open_workbench
+from textklas.training.trial import Trial
 
 _FOLDS = 10
 _ROWS_A_FOLD = 5
@@ -20,12 +20,10 @@ def find_suspects(examples: Examples, settings: Settings, seed: int = 0) -> list
 
     `doubt` is one minus the probability of the given label (of the worst one, if multi-label).
     """
-    bench = Workbench(examples, resolve_config({**examples.task.settings, **settings}), seed)
+    bench = open_workbench(examples, settings, seed)
     count = int(np.clip(len(examples) // _ROWS_A_FOLD // len(examples.classes), 2, _FOLDS))
-    folds = checked_folds(bench, np.arange(len(examples)), count)
-    scores = Trial(bench, bench.config, folds).scores(bench.config)[
-        np.argsort(held_out_rows(folds))
-    ]
+    trial = Trial(bench, bench.config, checked_folds(bench, np.arange(len(examples)), count))
+    scores = trial.scores(bench.config)[np.argsort(trial.rows)]
     truth, task = examples.targets, examples.task
     logits = task.calibrate(scores, truth).apply(scores)
     predicted, doubt = task.decide(logits), np.abs(truth - task.probabilities(logits)).max(1)

@@ -1,6 +1,5 @@
 """A short search over settings, one at a time, on rows that the fits do not see."""
 
-import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
@@ -11,20 +10,18 @@ from msgspec.structs import replace
 from textklas.classifiers import classifier_type
 from textklas.compiled.threads import thread_count
 from textklas.config import FITTING_SETTINGS, Config
-from textklas.data.examples import Examples
 from textklas.errors import DataError
 from textklas.metrics import accuracy, macro_f1
 from textklas.progress import progress
 from textklas.tasks import Task
+from textklas.training.samples import is_large, sample_of
 from textklas.training.splits import Fold
-from textklas.training.workbench import Trial, Workbench, held_out_rows
+from textklas.training.trial import Trial
+from textklas.training.workbench import Workbench
 
 # These have no default worth defending, so their best value is taken however small its lead.
 _FREELY_CHOSEN = ("k", "alpha", "pruning")
 _MOST_CELLS = 100_000
-# A job is large from so many rows, or rows times classes. Then comes the size of its sample.
-_MANY_ROWS, _MANY_CELLS = 20_000, 300_000
-_SAMPLED_ROWS, _SAMPLED_CLASSES = 4_000, 20
 
 Search = Mapping[str, Sequence[Any]]
 Records = list[dict[str, Any]]
@@ -51,7 +48,7 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
             )
         advance(1 + len({record["setting"] for record in settled}))
         for key, values in search.items():
-            tuned = _choose(bench, folds, tuned, key, values)
+            tuned = _choose(tuned, key, values)
             advance(1)
     return tuned._replace(records=tuned.records + settled)
 
@@ -69,11 +66,10 @@ def _open_settings(bench: Workbench, config: Config, pinned: Collection[str]) ->
     }
 
 
-def _choose(
-    bench: Workbench, folds: Sequence[Fold], best: Tuned, key: str, values: Sequence[Any]
-) -> Tuned:
+def _choose(best: Tuned, key: str, values: Sequence[Any]) -> Tuned:
     """Try the `values` of one setting against the `best` so far."""
-    task, truth = bench.examples.task, bench.examples.targets[held_out_rows(folds)]
+    bench, folds, truth = best.trial.bench, best.trial.folds, best.trial.truth
+    task = bench.examples.task
     current, trials, scores = getattr(best.config, key), {}, {}
     for value in dict.fromkeys([current, *values]):
         changed = replace(best.config, **{key: value})
@@ -106,19 +102,15 @@ def _screened(
 
     A sample may favour other values than all rows would, so it only proposes a change.
     """
-    kind, rows = classifier_type(config), len(folds[0].fitted)
+    kind = classifier_type(config)
     costly = search.keys() - kind.scoring_settings
-    is_large = rows > _MANY_ROWS or rows * len(bench.examples.classes) > _MANY_CELLS
-    if not (kind.screens_on_sample and costly and is_large):
-        return search, []
-    sample, folds = _sample(bench.examples, folds)
-    if not len(held_out_rows(folds)):
+    if not (kind.screens_on_sample and costly and is_large(bench, folds)):
         return search, []
     try:
-        small = Workbench(sample, config, bench.seed, bench.given)
+        small, folds = sample_of(bench, config, folds)
         tuned = Tuned(config, Trial(small, config, folds), [])
         for key, values in search.items():
-            tuned = _choose(small, folds, tuned, key, values)
+            tuned = _choose(tuned, key, values)
     except DataError:  # So few rows may leave no feature.
         return search, []
     settled = {key for key in costly if getattr(tuned.config, key) == getattr(config, key)}
@@ -130,23 +122,6 @@ def _screened(
     return left, [
         each | {"on_sample": True} for each in tuned.records if each["setting"] in settled
     ]
-
-
-def _sample(examples: Examples, folds: Sequence[Fold]) -> tuple[Examples, list[Fold]]:
-    """Take evenly spaced rows of the largest classes, and at least one of each on either side."""
-    sizes = examples.targets[folds[0].fitted].sum(0)
-    largest = np.sort(np.argsort(-sizes, kind="stable")[: max(_SAMPLED_CLASSES, len(sizes) // 8)])
-    targets, classes = examples.targets[:, largest], [examples.classes[at] for at in largest]
-
-    def thinned(rows: np.ndarray) -> np.ndarray:
-        rows = rows[targets[rows].any(1)] if examples.task.exclusive else rows
-        firsts = rows[targets[rows].argmax(0)] if len(rows) else rows
-        return np.union1d(rows[:: len(rows) // _SAMPLED_ROWS + 1], firsts)
-
-    folds = [Fold(*map(thinned, fold)) for fold in folds]
-    rows = np.unique(np.concatenate([side for fold in folds for side in fold]))
-    sample = dataclasses.replace(examples, targets=targets, classes=classes).take(rows)
-    return sample, [Fold(*map(rows.searchsorted, fold)) for fold in folds]
 
 
 def _likeliest(

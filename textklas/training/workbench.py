@@ -2,8 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -12,7 +11,6 @@ import numpy as np
 from textklas.classifiers import block_names, classifier_type
 from textklas.classifiers.base import Classifier, Layout, Problem
 from textklas.compiled.strings import keys_of, pack
-from textklas.compiled.threads import in_parallel
 from textklas.config import AFTER_SCAN_SETTINGS, Config, settings_key
 from textklas.data.cells import chance_twins, described
 from textklas.data.examples import Examples
@@ -22,6 +20,7 @@ from textklas.features.base import Block, FittedBlock, Fitter, columns_of, joine
 from textklas.features.columns import TableColumns
 from textklas.parts import Parts
 from textklas.text.chain import Chain
+from textklas.text.lexicon import Tokenised
 from textklas.text.repeats import NO_WORDS, repeat_groups
 from textklas.text.scanned import ScannedTexts
 from textklas.training.emptiness import explain_emptiness
@@ -40,9 +39,6 @@ class Fitted(NamedTuple):
 
     def matrices(self, rows: np.ndarray) -> dict[str, Any]:
         return {name: fitted.matrix_of(rows) for name, fitted in self.blocks.items()}
-
-    def inputs(self, rows: np.ndarray) -> Any:
-        return joined(list(self.matrices(rows).values()))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         return self.classifier.rescorer(self.matrices(rows))(self.classifier.config)
@@ -78,41 +74,29 @@ class Workbench:
         if not isinstance(seed, int | np.integer):
             raise ConfigError(f"The seed must be a whole number, not {seed!r}.")
         self.examples, self.config, self.seed, self.given = examples, config, int(seed), given or {}
-        self._scans, self._studies = (
-            _LastTwo[ScannedTexts](),
-            defaultdict[str, _LastTwo[Fitter]](_LastTwo),
-        )
+        self._scans = _LastTwo[ScannedTexts]()
+        self._studies = defaultdict[str, _LastTwo[Fitter]](_LastTwo)
         self._busy = threading.RLock()
         if not (config.columns or len(self.scanned(config).tokens(config).items)):
             raise DataError(explain_emptiness(examples.texts, config))
         # Rows are fitted in this order, so that their order in the file changes nothing.
-        contents = (
-            np.packbits(examples.targets, axis=1).T,
-            self._weights,
-            self._row_keys,
-            keys_of(pack(examples.texts)),
+        cells = examples.cells
+        self._weights = np.ones(len(examples)) if examples.weights is None else examples.weights
+        self._cell_keys = (
+            [] if cells is None else [keys_of(pack(described([""] * cells.shape[1], cells)))]
         )
-        self._ranks = np.argsort(np.lexsort((*contents[0], *contents[1:])))
+        labels, texts = np.packbits(examples.targets, axis=1).T, keys_of(pack(examples.texts))
+        self._ranks = np.argsort(np.lexsort((*labels, self._weights, *self._cell_keys, texts)))
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """A key for each row, the same for texts that repeat one another."""
+        """A key for each row, the same for rows that repeat one another."""
         groups = repeat_groups(self.scanned(self.config).chain, self.examples.texts)
-        if (cells := self.examples.cells) is None:
-            return groups
-        is_detailed = chance_twins(cells) < 0.1  # Else equal rows are different people's.
-        return np.where(groups != NO_WORDS, groups, self._row_keys if is_detailed else ~self._ranks)
-
-    @cached_property
-    def _row_keys(self) -> np.ndarray:
-        if (cells := self.examples.cells) is None:
-            return np.zeros(len(self.examples), np.int64)
-        return keys_of(pack(described([""] * cells.shape[1], cells)))
-
-    @cached_property
-    def _weights(self) -> np.ndarray:
-        weights = self.examples.weights
-        return np.ones(len(self.examples)) if weights is None else weights
+        # Equal rows of a table are different people's, unless it has much detail.
+        is_detailed = self._cell_keys and chance_twins(self.examples.cells) < 0.1
+        return np.where(
+            groups != NO_WORDS, groups, self._cell_keys[0] if is_detailed else ~self._ranks
+        )
 
     def scanned(self, config: Config) -> ScannedTexts:
         with self._busy:
@@ -129,17 +113,18 @@ class Workbench:
     def places(self, rows: np.ndarray) -> np.ndarray:
         return positions(self.groups[rows], self.examples.targets[rows], self.seed)
 
+    def split(self, rows: np.ndarray, split: str) -> dict[str, np.ndarray]:
+        """Deal `rows` into "train", "valid" and "test". A class with one text goes to "train"."""
+        return deal(rows, self.places(rows), split)
+
     def folds(self, rows: np.ndarray, count: int) -> list[Fold]:
         rows = self.in_order(rows)
         return make_folds(rows, self.places(rows), count)
 
     def fit(self, config: Config, rows: np.ndarray, held_out: np.ndarray | None = None) -> Fitted:
         """Fit on `rows`. Only early stopping looks at `held_out`."""
-        numbers, targets, task = (
-            np.argsort(self._ranks[rows]),
-            self.examples.targets,
-            self.examples.task,
-        )
+        targets, task = self.examples.targets, self.examples.task
+        numbers = np.argsort(self._ranks[rows])
         rows = rows[numbers]
         blocks = {
             name: self._fitter(name, config)(config, rows) for name in self.block_names(config)
@@ -147,30 +132,34 @@ class Workbench:
         if config.selection != "none":
             if not blocks["ngrams"].block.width:
                 raise ConfigError('Selection chooses among words, and there are none. Set "none".')
-            texts = self.scanned(config).tokenised(config)
+            texts = self._tokenised(config)
             masses = targets[rows] * self._weights[rows, None]
             blocks["ngrams"] = selected(blocks["ngrams"], texts, config, rows, masses)
         watched = None
         if held_out is not None:
             watched = joined([b.matrix_of(held_out) for b in blocks.values()]), targets[held_out]
         matrices = {name: fitted.matrix_of(rows) for name, fitted in blocks.items()}
+        table = blocks["columns"].block if "columns" in blocks else None
+        categories = table.categories() if isinstance(table, TableColumns) else ()
+        weights, seed = self._weights[rows], self.seed % 2**32
         problem = Problem(
-            matrices, targets[rows], task, self._weights[rows], numbers, self.seed, watched
+            matrices, targets[rows], task, weights, numbers, seed, watched, categories
         )
-        if "columns" in blocks and isinstance(table := blocks["columns"].block, TableColumns):
-            problem = replace(problem, categories=table.categories())
         kind, columns = classifier_type(config), columns_of(plain_blocks(blocks))
         layout = Layout(columns, targets.shape[1], task)
         if config.resampling != "none":
             problem = resampled(problem, config.resampling, layout)
         return Fitted(blocks, kind(config, kind.learn(problem, config), layout))
 
+    def _tokenised(self, config: Config) -> Tokenised:
+        with self._busy:  # Marking repeated words writes to the lexicon.
+            return self.scanned(config).tokenised(config)
+
     def _fitter(self, name: str, config: Config) -> Fitter:
         kind = block_type(name)
 
         def study() -> Fitter:
-            scanned = self.scanned(config)
-            chain, texts = scanned.chain.under_config(config), scanned.tokenised(config)
+            chain, texts = self.scanned(config).chain.under_config(config), self._tokenised(config)
             if name in self.given:
                 return kind(chain, self.given[name]).fitter(texts)
             return kind.study(chain, texts._replace(cells=self.examples.cells))
@@ -179,29 +168,5 @@ class Workbench:
             return self._studies[name].get(kind.study_key(config), study)
 
 
-class Trial:
-    """One config fitted to each fold."""
-
-    def __init__(self, bench: Workbench, config: Config, folds: Sequence[Fold]) -> None:
-        def fit(fold: Fold) -> tuple[Fitted, Callable[[Config], np.ndarray]]:
-            fitted = bench.fit(config, fold.fitted)
-            return fitted, fitted.classifier.rescorer(fitted.matrices(fold.held_out))
-
-        self.fits, self._rescorers = zip(*in_parallel(fit, folds), strict=True)
-
-    def scores(self, config: Config) -> np.ndarray:
-        """Score each fold's held-out rows in turn. Only the scoring settings may have changed."""
-        return np.vstack(in_parallel(lambda rescorer: rescorer(config), self._rescorers))
-
-
 def plain_blocks(fitted: Mapping[str, FittedBlock]) -> dict[str, Block]:
     return {name: block for name, (block, _) in fitted.items()}
-
-
-def held_out_rows(folds: Sequence[Fold]) -> np.ndarray:
-    return np.concatenate([fold.held_out for fold in folds])
-
-
-def split_rows(bench: Workbench, rows: np.ndarray, split: str) -> dict[str, np.ndarray]:
-    """Deal `rows` into "train", "valid" and "test". A class with one text goes to "train"."""
-    return deal(rows, bench.places(rows), split)

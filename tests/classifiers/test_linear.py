@@ -26,6 +26,14 @@ def test_solver_finds_linear_svcs_hyperplane(matrix, bare_posts, cost, uneven):
     assert bias == pytest.approx(reference.intercept_[0], abs=2e-3)
 
 
+@pytest.mark.parametrize("rows", [12, 40])
+def test_few_rows_are_fitted_closely_by_default(matrix, bare_posts, rows):
+    signs = np.where(np.array(bare_posts.labels[:rows]) == "positif", 1.0, -1.0)
+    problem = matrix[:rows], signs, np.full(rows, 0.3), np.ones(matrix.shape[1])
+    loose, exact = (matrix @ w + b for w, b in (fit_svm(*problem), fit_svm(*problem, 1e-6)))
+    np.testing.assert_allclose(loose, exact, atol=0.003)
+
+
 @pytest.mark.parametrize("two_classes", [False, True])
 @pytest.mark.parametrize(
     ("name", "reference"), [("svm", LinearSVC()), ("logreg", LogisticRegression(tol=1e-6))]

@@ -62,10 +62,8 @@ class Linear(Hyperplanes):
         columns = sum(matrix.shape[1] for matrix in problem.blocks.values())
         # The solver is no more exact than half precision.
         weights = np.zeros((columns, problem.targets.shape[1]), np.float16)
-        parts = {
-            "weights": weights,
-            "bias": _fit_svms(replace(problem, blocks=own), config, weights),
-        }
+        bias = _fit_svms(replace(problem, blocks=own), config, weights)
+        parts = {"weights": weights, "bias": bias}
         if (vectors := problem.blocks.get("knowledge")) is not None:
             first = sum(matrix.shape[1] for matrix in own.values())
             weights[first : first + vectors.shape[1]], parts["knowledge_bias"] = fit_ridge(

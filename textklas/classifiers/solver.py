@@ -10,9 +10,8 @@ import numpy as np
 
 from textklas.compiled.jit import kernel
 
-_TOLERANCE, _MANY_ROWS = 0.05, 20_000
 _MOST_PASSES = 200
-_RUN = np.arange(8)
+_LONGEST_RUN, _RUNS = 8, 500
 
 
 def fit_svm(
@@ -25,10 +24,11 @@ def fit_svm(
     """Fit on `matrix * scales`, and return weights for the unscaled matrix and the bias.
 
     `signs` is +1 or -1 for each row and `costs` its C. It stops when the root mean square of the
-    projected gradients is within `tolerance`. Many rows are as accurate with a looser one.
+    projected gradients is within `tolerance`. By default that grows with the rows: few rows give
+    small scores, which a loose fit would drown, and many give the same answers after a few passes.
     """
     rows = matrix.shape[0]
-    tolerance = tolerance or _TOLERANCE * (2 if rows > _MANY_ROWS else 1)
+    tolerance = tolerance or np.clip(np.sqrt(rows) / 2_400, 0.005, 0.1)
     # A weight and its squared scale are read together, so they share a cache line.
     features = np.zeros((matrix.shape[1], 2), np.float32)
     features[:, 1] = np.square(scales)
@@ -70,7 +70,8 @@ def _add_rows(
 
 def _shuffled(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Shuffle runs of rows, since memory gives up neighbours far sooner than single rows."""
-    places = (rng.permutation(np.arange(0, len(rows), len(_RUN)))[:, None] + _RUN).ravel()
+    run = min(len(rows) // _RUNS + 1, _LONGEST_RUN)
+    places = (rng.permutation(np.arange(0, len(rows), run))[:, None] + np.arange(run)).ravel()
     return rows[places[places < len(rows)]]
 
 

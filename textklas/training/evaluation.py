@@ -88,6 +88,7 @@ class Evaluation:
         aucs = [auc(*roc_curve(*each)) for each in zip(truth.T, self.probabilities.T, strict=True)]
         areas = [area for area in aucs if area is not None]
         baseline = np.broadcast_to(self.baseline, truth.shape)
+        gaps = [abs(b["accuracy"] - b["confidence"]) for b in self.reliability]
         return {
             "rows": len(truth),
             "accuracy": accuracy(truth, predicted),
@@ -99,10 +100,9 @@ class Evaluation:
             "kappa": kappa(truth, predicted, self.examples.task.exclusive),
             "macro_auc": float(np.mean(areas)) if areas else None,
             "intervals": intervals,
-            "calibration_error": sum(
-                b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self.reliability
-            )
-            / sum(b["rows"] for b in self.reliability),
+            "calibration_error": float(
+                np.average(gaps, weights=[b["rows"] for b in self.reliability])
+            ),
             "baseline": {
                 "accuracy": accuracy(truth, baseline),
                 "macro_f1": macro_f1(truth, baseline),
@@ -128,7 +128,7 @@ class Evaluation:
         return [
             {
                 "rows": int(inside.sum()),
-                "confidence": float(confidence[inside].mean()),
+                "confidence": float(np.sort(confidence[inside]).mean()),  # Whatever the row order.
                 "accuracy": float(right[inside].mean()),
             }
             for inside in (bins == at for at in np.unique(bins))

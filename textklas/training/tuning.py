@@ -39,13 +39,11 @@ def tune(bench: Workbench, config: Config, pinned: Collection[str], folds: Seque
     """Try the values of each setting not `pinned`, keeping a change only if it is beyond noise."""
     search = _open_settings(bench, config, pinned)
     with progress("Tuning", 1 + len(search)) as advance:
-        with ThreadPoolExecutor(1) as beside:
+        with ThreadPoolExecutor(1) as beside:  # Much of a large fit leaves a core free.
             screening = beside.submit(_screened, bench, config, search, folds)
             wait([screening] if thread_count() == 1 else [])
-            tuned, (search, settled) = (
-                Tuned(config, Trial(bench, config, folds), []),
-                screening.result(),
-            )
+            tuned = Tuned(config, Trial(bench, config, folds), [])
+        search, settled = screening.result()
         advance(1 + len({record["setting"] for record in settled}))
         for key, values in search.items():
             tuned = _choose(tuned, key, values)
@@ -119,9 +117,8 @@ def _screened(
         for key, values in search.items()
         if key not in settled
     }
-    return left, [
-        each | {"on_sample": True} for each in tuned.records if each["setting"] in settled
-    ]
+    records = [each | {"on_sample": True} for each in tuned.records if each["setting"] in settled]
+    return left, records
 
 
 def _likeliest(

@@ -85,7 +85,7 @@ class Linear(Hyperplanes):
 
     def rescorer(self, matrices: Mapping[str, Any]) -> Callable[[Config], np.ndarray]:
         voices = {
-            name: matrices[name] @ self._weights[columns].astype(np.float32)
+            name: _product(matrices[name], self._weights[columns].astype(np.float32))
             for name, columns in self.layout.columns.items()
         }
 
@@ -132,6 +132,12 @@ def _fit_svms(problem: Problem, config: Config, weights: np.ndarray) -> np.ndarr
         weights[:, 0] = -weights[:, 1]
         return np.array([-bias, bias])
     return np.array(in_parallel(fit, range(classes)))
+
+
+def _product(matrix: Any, weights: np.ndarray) -> np.ndarray:
+    """Return `matrix @ weights` without BLAS, whose threads would spin against the other fits."""
+    is_dense = isinstance(matrix, np.ndarray)
+    return np.einsum("ij,kj", matrix, weights.T.copy()) if is_dense else matrix @ weights
 
 
 def _tellingness(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:

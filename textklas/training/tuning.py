@@ -105,6 +105,7 @@ def _screened(
     if not (kind.screens_on_sample and costly and is_large(bench, folds)):
         return search, []
     try:
+        bench.study_ahead(config)
         small, folds = sample_of(bench, config, folds)
         tuned = Tuned(config, Trial(small, config, folds), [])
         for key, values in search.items():

@@ -1,7 +1,6 @@
 """Labelled texts scanned once, on which any settings can be fitted to any rows."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -15,7 +14,7 @@ from textklas.config import AFTER_SCAN_SETTINGS, Config, settings_key
 from textklas.data.cells import chance_twins, described
 from textklas.data.examples import Examples
 from textklas.errors import ConfigError, DataError
-from textklas.features import block_type
+from textklas.features import BLOCKS, block_type
 from textklas.features.base import Block, FittedBlock, Fitter, columns_of, joined
 from textklas.features.columns import TableColumns
 from textklas.parts import Parts
@@ -49,12 +48,14 @@ class _LastTwo(Generic[Work]):
 
     def __init__(self) -> None:
         self._kept: dict[str, Work] = {}
+        self._busy = threading.Lock()
 
     def get(self, key: str, make: Callable[[], Work]) -> Work:
-        if key not in self._kept:
-            self._kept = dict(list(self._kept.items())[-1:])
-        self._kept[key] = self._kept.pop(key) if key in self._kept else make()
-        return self._kept[key]
+        with self._busy:
+            if key not in self._kept:
+                self._kept = dict(list(self._kept.items())[-1:])
+            self._kept[key] = self._kept.pop(key) if key in self._kept else make()
+            return self._kept[key]
 
 
 class Workbench:
@@ -75,8 +76,8 @@ class Workbench:
             raise ConfigError(f"The seed must be a whole number, not {seed!r}.")
         self.examples, self.config, self.seed, self.given = examples, config, int(seed), given or {}
         self._scans = _LastTwo[ScannedTexts]()
-        self._studies = defaultdict[str, _LastTwo[Fitter]](_LastTwo)
-        self._busy = threading.RLock()
+        self._studies = {name: _LastTwo[Fitter]() for name in BLOCKS}
+        self._busy = threading.Lock()
         if not (config.columns or len(self.scanned(config).tokens(config).items)):
             raise DataError(explain_emptiness(examples.texts, config))
         # Rows are fitted in this order, so that their order in the file changes nothing.
@@ -99,9 +100,8 @@ class Workbench:
         )
 
     def scanned(self, config: Config) -> ScannedTexts:
-        with self._busy:
-            key = settings_key(config, AFTER_SCAN_SETTINGS)
-            return self._scans.get(key, lambda: ScannedTexts(Chain(config), self.examples.texts))
+        key = settings_key(config, AFTER_SCAN_SETTINGS)
+        return self._scans.get(key, lambda: ScannedTexts(Chain(config), self.examples.texts))
 
     def block_names(self, config: Config) -> list[str]:
         return [*block_names(config), *self.given]
@@ -151,6 +151,11 @@ class Workbench:
             problem = resampled(problem, config.resampling, layout)
         return Fitted(blocks, kind(config, kind.learn(problem, config), layout))
 
+    def study_ahead(self, config: Config) -> None:
+        """Study the later blocks, while a fit in another thread is busy with the first."""
+        for name in self.block_names(config)[1:]:
+            self._fitter(name, config)
+
     def _tokenised(self, config: Config) -> Tokenised:
         with self._busy:  # Marking repeated words writes to the lexicon.
             return self.scanned(config).tokenised(config)
@@ -164,8 +169,7 @@ class Workbench:
                 return kind(chain, self.given[name]).fitter(texts)
             return kind.study(chain, texts._replace(cells=self.examples.cells))
 
-        with self._busy:
-            return self._studies[name].get(kind.study_key(config), study)
+        return self._studies[name].get(kind.study_key(config), study)
 
 
 def plain_blocks(fitted: Mapping[str, FittedBlock]) -> dict[str, Block]:

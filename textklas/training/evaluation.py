@@ -88,6 +88,7 @@ class Evaluation:
         aucs = [auc(*roc_curve(*each)) for each in zip(truth.T, self.probabilities.T, strict=True)]
         areas = [area for area in aucs if area is not None]
         baseline = np.broadcast_to(self.baseline, truth.shape)
+        gaps = [abs(b["accuracy"] - b["confidence"]) for b in self.reliability]
         return {
             "rows": len(truth),
             "accuracy": accuracy(truth, predicted),
@@ -99,10 +100,9 @@ class Evaluation:
             "kappa": kappa(truth, predicted, self.examples.task.exclusive),
             "macro_auc": float(np.mean(areas)) if areas else None,
             "intervals": intervals,
-            "calibration_error": sum(
-                b["rows"] * abs(b["accuracy"] - b["confidence"]) for b in self.reliability
-            )
-            / sum(b["rows"] for b in self.reliability),
+            "calibration_error": float(
+                np.average(gaps, weights=[b["rows"] for b in self.reliability])
+            ),
             "baseline": {
                 "accuracy": accuracy(truth, baseline),
                 "macro_f1": macro_f1(truth, baseline),
@@ -128,7 +128,7 @@ class Evaluation:
         return [
             {
                 "rows": int(inside.sum()),
-                "confidence": float(confidence[inside].mean()),
+                "confidence": float(np.sort(confidence[inside]).mean()),  # Whatever the row order.
                 "accuracy": float(right[inside].mean()),
             }
             for inside in (bins == at for at in np.unique(bins))
@@ -200,9 +200,12 @@ def _bootstrap(truth: np.ndarray, predicted: np.ndarray) -> tuple[dict[str, Any]
     drawn = np.random.default_rng(0).multinomial(len(truth), shares, _RESAMPLES).astype(np.float32)
     true, claimed = truth[first], predicted[first]
     tallies = drawn @ (true & claimed), drawn @ true, drawn @ claimed
+    # A resample often misses a small class's few hits, so its macro-F1 is low. That is taken off.
+    means = mean_f1(*tallies)
+    means += macro_f1(truth, predicted) - means.mean()
     samples = {
         "accuracy": drawn @ (true == claimed).all(1) / len(truth),
-        "macro_f1": mean_f1(*tallies),
+        "macro_f1": means.clip(0, 1),
         "classes": ratio(2 * tallies[0], tallies[1] + tallies[2]),
     }
     intervals = {

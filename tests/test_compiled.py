@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textklas.compiled.index import build_index, find_all
-from textklas.compiled.rows import LANES, add_rows
+from textklas.compiled.rows import WIDTH_STEP, add_rows
 
 KEYS = st.integers(-(2**63), 2**63 - 1) | st.integers(-50, 50)
 
@@ -19,7 +19,7 @@ def add(table, chosen, factors, total):
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_rows_of_every_width_add_up_as_in_numpy(dtype, is_weighted):
     rng = np.random.default_rng(0)
-    for width in range(LANES, 200, LANES):
+    for width in range(WIDTH_STEP, 200, WIDTH_STEP):
         table = rng.integers(-9, 9, (20, width)).astype(dtype)
         chosen = rng.integers(-1, 19, width % 7 * 3, np.int32)
         factors = rng.integers(-3, 3, len(chosen)).astype(np.float32)

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from itertools import product
@@ -6,7 +7,7 @@ import ftfy
 import pytest
 
 from textklas.compiled.strings import pack, unpack
-from textklas.text.repair import _TYPOGRAPHY, repair
+from textklas.text.repair import _MISREAD, _TYPOGRAPHY, _may_be_mojibake, repair
 
 DAMAGED = [
     ("murah &amp; enak", "murah & enak"),
@@ -74,10 +75,13 @@ def test_library_repairs_the_texts_it_is_given(posts_model):
 
 
 def test_what_is_kept_from_ftfy_is_what_it_would_leave_alone():
-    signs = sorted(_TYPOGRAPHY)
-    spans = ["".join(span) for size in (2, 3, 4) for span in product(signs, repeat=size)]
-    spans += [letter + chr(accent) for letter in "aeZ" for accent in range(0x300, 0x370)]
-    assert [span for span in spans if ftfy.fix_encoding(span) != span] == []
+    rng, misread = random.Random(0), list(map(chr, _MISREAD.nonzero()[0]))
+    spans = [*product(misread, repeat=2), *product(_TYPOGRAPHY, repeat=3)]
+    spans += [rng.choices(misread, k=rng.randint(3, 5)) for _ in range(30_000)]
+    spans += [*product("aeZ", map(chr, range(0x300, 0x370))), "é¡ˇ"]
+    kept = [span for span in map("".join, spans) if not _may_be_mojibake(span)]
+    assert len(kept) > 20_000
+    assert [span for span in kept if ftfy.fix_encoding(span) != span] == []
 
 
 def test_clean_text_needs_no_repair_library():
@@ -87,6 +91,6 @@ def test_clean_text_needs_no_repair_library():
     )
     imported = [
         subprocess.check_output([sys.executable, "-c", script, text], text=True).strip()
-        for text in ("“Bagus…” —\xa0cafe\u0301 &amp; 😂", "bagus â€” ya")
+        for text in ("“Bagus…” —\xa0cafe\u0301 &amp; º·˚ 😂", "bagus â€” ya")
     ]
     assert imported == ["False", "True"]

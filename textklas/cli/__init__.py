@@ -63,6 +63,8 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    # numpy's idle threads would otherwise spin for a while, on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

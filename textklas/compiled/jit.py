@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels never allocate: their callers pass every array in. That lets numba leave out reference
 # counting, which otherwise costs an atomic operation per array on each call between kernels.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SHARED = ("compiled", "text", "features")
+_SHARED = ("compiled", "text", "features", "entities")
 
 
 def kernel(function: Function) -> Function:

@@ -31,6 +31,12 @@ type_callable(operator.add)(lambda _: lambda one, other: _LANES if one == other 
 lower_builtin(operator.add, _Lanes, _Lanes)(lambda _, builder, __, pair: builder.fadd(*pair))
 
 
+def repeated(builder: Any, value: Any, vector: Any) -> Any:
+    """Build a vector that has `value` in every lane."""
+    first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """Return a pointer to `LANES` cells, given an array and a position as the first arguments."""
     array = signature.args[0]
@@ -68,10 +74,7 @@ def lanes_of(_: Any, number: Any) -> Any:
     """Return `number` in every lane."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        lanes = _VECTOR(None)
-        for lane in range(LANES):
-            lanes = builder.insert_element(lanes, values[0], ir.IntType(32)(lane))
-        return lanes
+        return repeated(builder, values[0], _VECTOR)
 
     return _LANES(types.float32), emit
 

@@ -1,22 +1,24 @@
 """Adding up chosen rows of a table, which is where scoring spends its arithmetic."""
 
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-LANES = 4  # A table's width is a multiple of this.
-_STRIPS = (64, 32, 16, 12, 8, LANES)
+from textklas.compiled.lanes import intrinsic, repeated
+
+WIDTH_STEP = 4  # A table's width is a multiple of this.
+_STRIPS = (64, 32, 16, 12, 8, WIDTH_STEP)
 
 
-@cast(Any, intrinsic)  # Callers leave out the first argument.
+@intrinsic
 def add_rows(_: Any, table: Any, chosen: Any, factors: Any, total: Any) -> Any:
     """In a kernel, do `total[:width] += factors @ table[chosen + 1]`. `factors` may be None.
 
     numba would add a number at a time, through memory. This builds a loop that keeps a strip of
-    columns in vector registers while it goes down the rows, in their order.
+    columns in vector registers while it goes down the rows, in their order. Unlike `lanes`, it
+    takes floats of either size, and touches nothing beyond the table's width.
     """
     arrays = [table, chosen, total] + [factors] * (factors != types.none)
     if all(array.layout == "C" for array in arrays) and table.dtype == total.dtype:
@@ -50,14 +52,9 @@ def _build_loops(context: Any, builder: Any, signature: Any, arguments: Any) -> 
                 row = builder.load(source, align=4)
                 if factors:
                     row = builder.fmul(
-                        row, _repeated(builder, item(factors, loop.index, number), strip)
+                        row, repeated(builder, item(factors, loop.index, number), strip)
                     )
                 builder.store(builder.fadd(builder.load(running), row), running)
             builder.store(builder.load(running), target, align=4)
         done = stop
     return context.get_dummy_value()
-
-
-def _repeated(builder: Any, value: Any, strip: Any) -> Any:
-    first = builder.insert_element(strip(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, strip.count)(None))

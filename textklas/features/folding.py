@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.rows import LANES, add_rows
+from textklas.compiled.rows import WIDTH_STEP, add_rows
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
@@ -18,7 +18,7 @@ _KEPT_BYTES = 2**24
 
 def sum_width(classes: int) -> int:
     """Return the columns of one sum: a score for each class, then a squared length, then zeros."""
-    return (classes // LANES + 1) * LANES
+    return (classes // WIDTH_STEP + 1) * WIDTH_STEP
 
 
 class Folded(ABC):

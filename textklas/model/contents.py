@@ -11,7 +11,7 @@ from textklas.classifiers.base import Classifier, Layout
 from textklas.config import Config, make_config
 from textklas.features import block_type
 from textklas.features.base import Block, columns_of
-from textklas.model.migration import LATER_SETTINGS, from_format_1, with_nodes
+from textklas.model.migration import LATER_SETTINGS, from_format_1
 from textklas.parts import Parts, checked, nested, under
 from textklas.tasks import TASKS
 from textklas.tasks.calibration import Calibration
@@ -63,7 +63,7 @@ class Contents(NamedTuple):
     def from_saved(cls, saved: dict[str, Any], parts: Parts) -> Self:
         if saved["format"] == 1:
             saved, parts = from_format_1(saved, parts)
-        header, parts = msgspec.convert(saved, _Header), with_nodes(parts)
+        header = msgspec.convert(saved, _Header)
         chain, classes = saved_chain(saved, parts), len(header.classes)
         config = chain.config
         blocks = {

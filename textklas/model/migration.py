@@ -54,10 +54,10 @@ def from_format_1(header: dict[str, Any], parts: Parts) -> tuple[dict[str, Any],
         "chain": {"version": 1},
         "blocks": ["text"] if config["classifier"] == "transformer" else counted,
         "task": {"name": "several labels" if header["multilabel"] else "one label"},
-    }, moved
+    }, _with_nodes(moved)
 
 
-def with_nodes(parts: Parts) -> Parts:
+def _with_nodes(parts: Parts) -> Parts:
     """Bring a tree that was saved in scikit-learn's form to the form that all trees share."""
     if "classifier/children" not in parts:
         return parts

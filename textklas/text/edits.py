@@ -26,17 +26,6 @@ class Edits(NamedTuple):
         ends = old[:, 1] + np.cumsum(lengths - (old[:, 1] - old[:, 0]))
         return cls(old, np.column_stack([ends - lengths, ends]))
 
-    def undo(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return where stretches of the new text stood. Part of a replacement stands for it all."""
-        first, last = (
-            np.searchsorted(self.new[:, 0], at, "right") - 1 for at in (starts, ends - 1)
-        )
-        beyond_first, beyond_last = starts - self.new[first, 1], ends - self.new[last, 1]
-        return (
-            np.where(beyond_first < 0, self.old[first, 0], self.old[first, 1] + beyond_first),
-            self.old[last, 1] + np.maximum(beyond_last, 0),
-        )
-
 
 def replaced(texts: Strings, find: Replacements, trail: list[Edits] | None) -> Strings:
     """Make the (start, end, replacement) changes that `find` gives for each text, in characters."""

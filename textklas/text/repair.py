@@ -42,6 +42,11 @@ for _encoding in ("latin-1", "cp1252", "mac_roman"):
     _MISREAD[list(map(ord, bytes(range(128, 256)).decode(_encoding, "ignore")))] = True
 # No mojibake is made of these alone.
 _TYPOGRAPHY = frozenset("\xa0\xad“”‘’…–—«»•°·")
+# ftfy mends only what these code pages turn back into UTF-8. `?` is a character that one lacks.
+_CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1253", "cp1257", "cp437")
+_UTF8 = re.compile(
+    rb"[\xc0-\xdf][\x80-\xbf?]|[\xe0-\xef][\x80-\xbf?]{2}|[\xf0-\xf4][\x80-\xbf?]{3}"
+)
 
 
 def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
@@ -85,11 +90,18 @@ def _mend(span: str) -> str:
         return span if not tag else "" if tag["inline"] else " "
     if span[0] == "\\":
         return _ESCAPE.sub(_unescape, span)
-    if span[0].isascii() or _TYPOGRAPHY.issuperset(span):  # Importing ftfy takes 25 ms.
+    if not _may_be_mojibake(span):  # Clean text is spared the 25 ms of importing ftfy.
         return unicodedata.normalize("NFC", span)
     import ftfy
 
     return unicodedata.normalize("NFC", ftfy.fix_encoding(span))
+
+
+def _may_be_mojibake(span: str) -> bool:
+    if span[0].isascii() or _TYPOGRAPHY.issuperset(span):
+        return False
+    has_control = any("\x80" <= character <= "\x9f" for character in span)
+    return has_control or any(_UTF8.search(span.encode(name, "replace")) for name in _CODE_PAGES)
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -25,8 +25,7 @@ ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md")])
 # These have no examples, or ones that need a download, Java or a corpus.
-NOT_RUN = {"CHANGELOG", "architecture", "aspects", "benchmarks", "entities", "model-file"}
-NOT_RUN |= {"neural", "spark"}
+NOT_RUN = {"CHANGELOG", "architecture", "benchmarks", "neural", "spark"}
 COMMANDS = typer.main.get_command(app).commands
 BLOCK = re.compile(
     r"^```(?P<language>\w*) ?(?P<file>\S*)\n(?P<code>(?:.*\n)*?)```$"
@@ -89,8 +88,8 @@ def run_commands(block, command):
 
 
 @pytest.fixture
-def readers_files(write_csv):
-    """The sample's rows, as two scrapers and the labelling page would have saved them."""
+def readers_files(write_csv, command):
+    """The sample's rows, as two scrapers and the labelling page would have saved them, and others."""
     with (ROOT / "corpora/samples/contoh-sentimen.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     texts, users, labels = ([row[name] for row in rows] for name in ("text", "username", "label"))
@@ -124,6 +123,12 @@ def readers_files(write_csv):
     write_csv("pertama.csv", text=texts[:300], label=labels[:300])
     second = ["netral" if at % 7 == 0 else label for at, label in enumerate(labels[:300])]
     write_csv("kedua.csv", text=texts[:300], label=second)
+    for name, part in {"aspek": slice(120), "uji": slice(120, 150), "baru": slice(9)}.items():
+        write_csv(f"{name}.csv", text=texts[part], harga=labels[part], layanan=second[part])
+    for name, places in {"latih": "Bali Solo Aceh Bogor Medan", "uji": "Palu Bima"}.items():
+        lines = (f"Siti B-PER\nke O\n{place} B-LOC\n\n" for place in places.split())
+        Path(f"{name}.conll").write_text("".join(lines))
+    Path("baru.jsonl").write_text('{"text": "Ke Bali", "label": [[3, 7, "LOC"]]}\n')
 
 
 @pytest.mark.parametrize("name", COMMANDS)

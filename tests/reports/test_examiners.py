@@ -71,7 +71,7 @@ def test_a_report_takes_trees_with_several_labels(mixed_topics, page_of, name):
     assert ("If-then rules" in to_html(page, Wording("en"))) == (name != "forest")
     labels = coloured(run.model.classes_, [1] * 3)
     assert len(split_table(run, labels).rows) == 150
-    scores, matrices = fold_tables([((), run.summary()["cross_validation"])], (), labels)
+    scores, matrices = fold_tables([((), run.model.info["scores"]["cross_validation"])], (), labels)
     assert (len(scores.rows), matrices.rows) == (2, [])
 
 

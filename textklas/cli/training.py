@@ -145,7 +145,8 @@ def _show_run(job: Training, model: AnyModel) -> None:
         show(f"Left out {info['overlapping_rows']:,} rows that repeat a validation or test text.")
     if chosen := [trial for trial in info.get("tuning", ()) if trial["chosen"]]:
         values = (f"{trial['setting']} = {str(trial['value']).lower()}" for trial in chosen)
-        show(f"Chosen on {info['chosen_on']}: {', '.join(values)}.")
+        sampled = ", some on a sample" * any(trial.get("on_sample", False) for trial in chosen)
+        show(f"Chosen on {info['chosen_on']}{sampled}: {', '.join(values)}.")
     if "knowledge" in info.get("blocks", ()):
         show("Built-in knowledge of Indonesian words was used (knowledge = false turns it off).")
     if "valid" in scores and isinstance(model, Model):

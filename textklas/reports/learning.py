@@ -40,7 +40,9 @@ def tuning_section(info: Mapping[str, Any]) -> Section:
         charts.append(_curve(curves["k"], "error"))
     rows = [[t["setting"], _value(t), t["macro_f1"], "✓" if t["chosen"] else None] for t in trials]
     table = Table("tuning", ["setting", "value", "macro_f1", "chosen"], rows)
-    return Section("tuning", Phrase("text.tuning", on=chosen_on(info)), charts, table)
+    sampled = ", ".join(dict.fromkeys(t["setting"] for t in trials if t.get("on_sample")))
+    note = sampled and Phrase("text.tuning_sample", settings=sampled)
+    return Section("tuning", Phrase("text.tuning", on=chosen_on(info)), note, charts, table)
 
 
 def chosen_on(info: Mapping[str, Any]) -> Phrase:

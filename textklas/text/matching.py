@@ -6,7 +6,7 @@ stopwords and ignored words. Slang in a text counts as its meaning too: `orang` 
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,16 @@ class _Trie(NamedTuple):
     sizes: np.ndarray  # How many phrases end at each node.
 
 
+def as_lists(groups: WordGroups) -> dict[Any, list[str]]:
+    """Return each group's words as a list. A group may be given as one word, or as None."""
+    return {
+        name: list(map(str, words))
+        if isinstance(words, Iterable) and not isinstance(words, str)
+        else [str(words)] * (words is not None)
+        for name, words in groups.items()
+    }
+
+
 class Matcher:
     """Named groups of words and phrases, ready to be found. Threads may share it.
 
@@ -57,7 +67,7 @@ class Matcher:
     """
 
     def __init__(self, chain: Chain, groups: WordGroups) -> None:
-        listed = [[ws] if isinstance(ws, str) else list(map(str, ws)) for ws in groups.values()]
+        listed = list(as_lists(groups).values())
         self.names, self.phrases = list(groups), [phrase for ws in listed for phrase in ws]
         self._groups = np.repeat(np.arange(len(listed)), list(map(len, listed)))
         split = _split(chain, self.phrases)

@@ -18,7 +18,7 @@ from textklas.labels import label_key
 from textklas.model.model import Model
 from textklas.tasks import OneLabel
 from textklas.text.chain import Chain
-from textklas.text.matching import Matcher, WordGroups
+from textklas.text.matching import Matcher, WordGroups, as_lists
 from textklas.text.repeats import NO_WORDS, repeat_groups, rows_unlike
 from textklas.text.scanned import ScannedTexts
 from textklas.training.evaluation import evaluate
@@ -122,9 +122,7 @@ def checked_keywords(keywords: WordGroups) -> dict[Any, list[str]]:
         raise ConfigError(f"Keywords need from 2 to {limits.CLASSES:,} classes. {example}")
     if len({*map(label_key, keywords)} - {""}) < len(keywords):
         raise ConfigError("Two classes of keywords have the same name, or one has none. Rename it.")
-    words = {
-        n: [ws] if isinstance(ws, str) else list(map(str, ws or ())) for n, ws in keywords.items()
-    }
+    words = as_lists(keywords)
     if len(empty := [name for name in words if not words[name]]) > 1:
         raise ConfigError(
             f"{empty[0]!r} and {empty[1]!r} both have no keywords. Only one class can collect what "

@@ -34,17 +34,6 @@ class TrainingRun:
     rows: dict[str, np.ndarray]
     evaluations: dict[str, Evaluation]
 
-    def summary(self) -> dict[str, Any]:
-        info = self.model.info
-        described = {key: value for key, value in info.items() if key != "scores"}
-        classes = self.model.classes_.tolist()
-        return {
-            "classifier": self.model.config.classifier,
-            "classes": classes,
-            **described,
-            **info["scores"],
-        }
-
 
 def train(
     data: Examples,

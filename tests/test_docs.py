@@ -89,7 +89,7 @@ def run_commands(block, command):
 
 @pytest.fixture
 def readers_files(write_csv, command):
-    """The sample's rows, as two scrapers and the labelling page would have saved them, and others."""
+    """The sample's rows, as two scrapers and the labelling page save them, and a few more files."""
     with (ROOT / "corpora/samples/contoh-sentimen.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     texts, users, labels = ([row[name] for row in rows] for name in ("text", "username", "label"))

@@ -15,7 +15,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import ftfy
 import numpy as np
 import pandas as pd
 import peers
@@ -115,7 +114,7 @@ def scoring(bench: Bench) -> None:
         ("posts", feelings, posts, None),
         ("posts, one thread", feelings, posts, 1),
         ("tweets, some with mojibake", feelings, sample, None),
-        ("articles", news, list(map(ftfy.fix_encoding, articles)), None),
+        ("articles", news, list(filter(str.isascii, articles)), None),
         ("articles, some with mojibake", news, articles, None),
         ("posts, 100 classes", many, posts, None),
     ):

@@ -10,6 +10,7 @@ import numpy as np
 
 from textklas.config import Config, Settings
 from textklas.features.base import Block, columns_of, joined
+from textklas.features.folding import sum_type
 from textklas.parts import Parts, checked
 from textklas.tasks import Task
 
@@ -114,7 +115,7 @@ class Hyperplanes(Classifier):
     def __init__(self, config: Config, parts: Parts, layout: Layout) -> None:
         super().__init__(config, parts, layout)
         weights, bias = self.hyperplanes()
-        self._weights = checked(weights, np.floating, layout.features, layout.classes)
+        self.saved_weights = checked(weights, np.floating, layout.features, layout.classes)
         self.bias = checked(bias, np.float64, layout.classes)
 
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -122,8 +123,15 @@ class Hyperplanes(Classifier):
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """(features, classes). Most fits of a search never need this, which may be very large."""
-        return self._weights.astype(np.promote_types(self._weights.dtype, np.float32), copy=False)
+        """(features, classes). This may be very large, and neither tuning nor folding needs it."""
+        weights = self.saved_weights.astype(sum_type(self.saved_weights))
+        for name, share in self.shares().items():
+            weights[self.layout.columns[name]] *= share
+        return weights
+
+    def shares(self) -> dict[str, float]:
+        """Return what each block's `saved_weights` are multiplied by, if by anything."""
+        return {}
 
     def scores(self, inputs: Any) -> np.ndarray:
         return inputs @ self.weights + self.bias

@@ -6,7 +6,6 @@ regression on the built-in knowledge, and with those of the model that it starte
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -76,16 +75,13 @@ class Linear(Hyperplanes):
     def hyperplanes(self) -> tuple[np.ndarray, np.ndarray]:
         return self.parts["weights"], self._mixture(self.config)[1]
 
-    @cached_property
-    def weights(self) -> np.ndarray:
-        weights, (shares, _) = self._weights.astype(np.float32), self._mixture(self.config)
-        for name, columns in self.layout.columns.items():
-            weights[columns] *= shares[name]
-        return weights
+    def shares(self) -> dict[str, float]:
+        shares = self._mixture(self.config)[0]
+        return {name: shares[name] for name in self.layout.columns}
 
     def rescorer(self, matrices: Mapping[str, Any]) -> Callable[[Config], np.ndarray]:
         voices = {
-            name: _product(matrices[name], self._weights[columns].astype(np.float32))
+            name: _product(matrices[name], self.saved_weights[columns].astype(np.float32))
             for name, columns in self.layout.columns.items()
         }
 

@@ -60,8 +60,8 @@ class Block(ABC):
         """Name each column, given the texts that the block was fitted to."""
         return [f"{type(self).__name__.lower()}_{at}" for at in range(self.width)]
 
-    def fold(self, weights: np.ndarray) -> list[Folded] | None:
-        """Return `matrix @ weights` as sums over tokens, or None if it is no such sum."""
+    def fold(self, weights: np.ndarray, share: float) -> list[Folded] | None:
+        """Return `matrix @ weights * share` as sums over tokens, or None if it is no such sum."""
         return None
 
     def offset(self, weights: np.ndarray) -> np.ndarray:
@@ -101,15 +101,23 @@ def with_weights(
     return ((blocks[name], weights[columns]) for name, columns in columns_of(blocks).items())
 
 
-def total_offset(blocks: Mapping[str, Block], weights: np.ndarray) -> np.ndarray:
-    return np.sum([block.offset(own) for block, own in with_weights(blocks, weights)], 0)
+def total_offset(
+    blocks: Mapping[str, Block], weights: np.ndarray, shares: Mapping[str, float] | None = None
+) -> np.ndarray:
+    pairs = zip(blocks, with_weights(blocks, weights), strict=True)
+    return np.sum([b.offset(own) * (shares or {}).get(name, 1) for name, (b, own) in pairs], 0)
 
 
-def fold_all(blocks: Mapping[str, Block], weights: np.ndarray) -> list[Folded] | None:
-    """Fold every block, or return None if one of them does not fold."""
+def fold_all(
+    blocks: Mapping[str, Block], weights: np.ndarray, shares: Mapping[str, float] | None = None
+) -> list[Folded] | None:
+    """Fold every block, or return None if one of them does not fold.
+
+    A block's share multiplies its weights. It is given apart, since a scaled copy may be large.
+    """
     folded = []
-    for block, own in with_weights(blocks, weights):
-        if (sums := block.fold(own)) is None:
+    for name, columns in columns_of(blocks).items():
+        if (sums := blocks[name].fold(weights[columns], (shares or {}).get(name, 1))) is None:
             return None
         folded += sums
     return folded

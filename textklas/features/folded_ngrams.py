@@ -7,7 +7,7 @@ import numpy as np
 from textklas.compiled.index import Index, build_index, find_each
 from textklas.compiled.jit import kernel
 from textklas.compiled.rows import add_rows
-from textklas.features.folding import Folded, sum_width
+from textklas.features.folding import Folded, sum_type, sum_width
 from textklas.features.keys import KIND_BITS, PHRASE, PIECE, NgramRules, list_word_keys, phrase_keys
 from textklas.features.vocabulary import Vocabulary
 from textklas.text.scanner import Ragged
@@ -30,11 +30,13 @@ class FoldedNgrams(Folded):
     Words and phrases each have a table of features, which spares the processor's cache.
     """
 
-    def __init__(self, rules: NgramRules, vocabulary: Vocabulary, weights: np.ndarray) -> None:
+    def __init__(
+        self, rules: NgramRules, vocabulary: Vocabulary, weights: np.ndarray, share: float
+    ) -> None:
         self.rules, is_phrase = rules, vocabulary.keys & KIND_BITS == PHRASE
         self.normalised = [vocabulary.normalised] * (2 if rules.longest_piece else 1)
-        self.of_words = _table(vocabulary, weights, np.flatnonzero(~is_phrase))
-        self.of_phrases = _table(vocabulary, weights, np.flatnonzero(is_phrase))
+        self.of_words = _table(vocabulary, weights, share, np.flatnonzero(~is_phrase))
+        self.of_phrases = _table(vocabulary, weights, share, np.flatnonzero(is_phrase))
 
     def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
         keys = Ragged(np.empty(_KEYS_AT_ONCE, np.int64), np.zeros(_KEYS_AT_ONCE + 1, np.int64))
@@ -47,12 +49,14 @@ class FoldedNgrams(Folded):
             _add_phrases(self.rules, self.of_phrases, words, tokens, keys, found, rows, column)
 
 
-def _table(vocabulary: Vocabulary, weights: np.ndarray, features: np.ndarray) -> _Table:
+def _table(
+    vocabulary: Vocabulary, weights: np.ndarray, share: float, features: np.ndarray
+) -> _Table:
     classes, scales = weights.shape[1], vocabulary.scales[features]
-    sums = np.zeros((len(features) + 1, sum_width(classes)), weights.dtype)
+    sums = np.zeros((len(features) + 1, sum_width(classes)), sum_type(weights))
     for at in range(0, len(features), _KEYS_AT_ONCE):  # With many classes, a whole copy is large.
         some = slice(at, at + _KEYS_AT_ONCE)
-        sums[1:][some, :classes] = weights[features[some]] * scales[some, None]
+        sums[1:][some, :classes] = weights[features[some]] * (scales[some, None] * share)
     sums[1:, classes] = np.square(scales)
     return _Table(*build_index(vocabulary.keys[features]), sums)
 

@@ -21,6 +21,11 @@ def sum_width(classes: int) -> int:
     return (classes // WIDTH_STEP + 1) * WIDTH_STEP
 
 
+def sum_type(weights: np.ndarray) -> np.dtype:
+    """Return the type of number in which sums are taken. Weights may be saved in a narrower one."""
+    return np.promote_types(weights.dtype, np.float32)
+
+
 class Folded(ABC):
     """A block with its weights. It gives a text one or more sums, which add up to its scores.
 

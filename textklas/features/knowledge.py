@@ -9,7 +9,7 @@ from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, f
 from textklas.compiled.jit import inline, kernel
 from textklas.compiled.rows import add_rows
 from textklas.features.base import Block
-from textklas.features.folding import Folded, sum_width
+from textklas.features.folding import Folded, sum_type, sum_width
 from textklas.features.keys import skipped_marks
 from textklas.files import PACKAGE
 from textklas.parts import Parts, checked
@@ -83,8 +83,8 @@ class Knowledge(Block):
         sums /= lengths_of(has @ squares)[:, None]
         return sums
 
-    def fold(self, weights: np.ndarray) -> list[Folded]:
-        return [_FoldedKnowledge(self, weights)]
+    def fold(self, weights: np.ndarray, share: float) -> list[Folded]:
+        return [_FoldedKnowledge(self, weights.astype(sum_type(weights)) * share)]
 
     def token_shares(self, text: Tokenised, weights: np.ndarray) -> np.ndarray:
         tokens = text.tokens.items[: text.tokens.offsets[-1]]

@@ -61,10 +61,10 @@ class Ngrams(Block):
     def names(self, texts: Tokenised) -> list[str]:
         return feature_names(self.chain, self.rules, self.vocabulary.index, texts)
 
-    def fold(self, weights: np.ndarray) -> list[Folded] | None:
+    def fold(self, weights: np.ndarray, share: float) -> list[Folded] | None:
         if not self.vocabulary.is_additive:
             return None
-        return [FoldedNgrams(self.rules, self.vocabulary, weights)]
+        return [FoldedNgrams(self.rules, self.vocabulary, weights, share)]
 
     def origins(self, words: Words, tokens: np.ndarray) -> Origins:
         """Find which of one text's tokens produced each feature."""

@@ -60,8 +60,8 @@ class Start(Block):
         scores = (b.matrix(texts) @ own for b, own in with_weights(self.blocks, self.weights))
         return sum(scores, self.bias).astype(np.float32)
 
-    def fold(self, weights: np.ndarray) -> list[Folded] | None:
-        return fold_all(self.blocks, self.weights @ weights)
+    def fold(self, weights: np.ndarray, share: float) -> list[Folded] | None:
+        return fold_all(self.blocks, self.weights @ weights * share)
 
     def offset(self, weights: np.ndarray) -> np.ndarray:
         return self.bias @ weights + total_offset(self.blocks, self.weights @ weights)

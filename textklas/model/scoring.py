@@ -11,7 +11,7 @@ from textklas.compiled.strings import Strings, pack
 from textklas.compiled.threads import in_parallel, thread_count
 from textklas.data.cells import Rows, as_rows
 from textklas.features.base import fold_all, joined, total_offset
-from textklas.features.folding import Folded, TokenScorer
+from textklas.features.folding import Folded, TokenScorer, sum_type
 from textklas.features.keys import skipped_marks
 from textklas.model.contents import Contents
 from textklas.text.lexicon import Lexicon
@@ -39,7 +39,7 @@ class Scorer:
         self._contents, classifier = contents, contents.classifier
         self.folded = None
         if isinstance(classifier, Hyperplanes):
-            self.folded = fold_all(contents.blocks, classifier.weights)
+            self.folded = fold_all(contents.blocks, classifier.saved_weights, classifier.shares())
         hire = partial(_hire, contents, self.folded)  # A method would keep a dropped model alive.
         first = hire()
         self.pool = Pool(hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
@@ -84,8 +84,9 @@ def _hire(contents: Contents, folded: list[Folded] | None) -> Worker:
     chain, classifier, lexicon = contents.chain, contents.classifier, Lexicon(contents.chain)
     if not (folded and isinstance(classifier, Hyperplanes)):
         return Worker(lexicon, None)
-    bias = classifier.bias + total_offset(contents.blocks, classifier.weights)
-    sums = TokenScorer(folded, bias, skipped_marks(chain.config), classifier.weights.dtype)
+    weights = classifier.saved_weights
+    bias = classifier.bias + total_offset(contents.blocks, weights, classifier.shares())
+    sums = TokenScorer(folded, bias, skipped_marks(chain.config), sum_type(weights))
     # PySastrawi would spend seconds on words that may never come.
     common = "" if chain.sastrawi else sums.head_start(contents.common_words)
     tokens = lexicon.tokens(lexicon.scan(pack([common])), chain.config)

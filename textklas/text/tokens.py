@@ -3,11 +3,13 @@
 import numpy as np
 
 from textklas.compiled.jit import kernel
+from textklas.compiled.lanes import fetch
 from textklas.config import Config
 from textklas.text.scanner import Ragged
 from textklas.text.words import (
     BOUNDARY,
     CONTRAST,
+    FACTS,
     FLAGS,
     IGNORED,
     NEGATOR,
@@ -27,6 +29,7 @@ from textklas.text.words import (
 FIRST, REPEATED, NEGATED = 1, 2, 4
 FORM_SHIFT, WORD_SHIFT = 2, 3
 NEGATION_MARK = "NEG_"
+_AHEAD = 24  # A word's facts are fetched from memory this many words before they are needed.
 _ENDS_NEGATION = PUNCTUATION | PICTURE | BOUNDARY | CONTRAST | NEGATOR
 
 
@@ -58,13 +61,14 @@ def to_tokens(
     Stopwords do not count towards `span`, so that it reaches the end of `tidak ada yang bagus`.
     `sources` gets the position in `found` of each token's word.
     """
-    facts = words.facts
+    facts, last = words.facts, found.offsets[-1] - 1
     count = tokens.offsets[0] = 0
     for row in range(1, len(found.offsets)):
         text = words.counts[TEXTS] = words.counts[TEXTS] % (2**31 - 1) + 1
         negated, first = 0, FIRST
         for at in range(found.offsets[row - 1], found.offsets[row]):
             word = found.items[np.uint64(at)]
+            fetch(facts, found.items[np.uint64(min(at + _AHEAD, last))] * FACTS)
             while True:
                 standard, word = facts[np.uint32(word), STANDARD], facts[np.uint32(word), REST]
                 if standard >= 0:

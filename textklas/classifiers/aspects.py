@@ -27,14 +27,13 @@ _VERDICT_COST, _VERDICT_KNOWLEDGE = 0.3, 1.5
 
 
 class _Cues(NamedTuple):
-    """How cues are read. A model saves these, and the defaults are for one that did not."""
+    """How cues are read. A model saves these, so that it keeps its answers if they change."""
 
-    fading: float = 0.88  # How much of a cue passes a plain word.
-    local: float = 0  # How much being spoken of is judged near the cues, and not by the whole text.
-    plain: float = 0  # 1 if negation is ignored: "tidak ada wifi" still speaks of the wifi.
+    fading: float = 0.97  # How much of a cue passes a plain word.
+    local: float = 0.4  # How much being spoken of is judged near the cues, not by the whole text.
 
 
-_CUES = _Cues(0.97, 0.4, 1)
+_CUES = _Cues()
 
 
 class Aspects(Classifier):
@@ -51,15 +50,14 @@ class Aspects(Classifier):
             checked(parts[name], np.floating, layout.features + 1, width).astype(np.float32)
             for name, width in (("whole", layout.classes), ("near", len(self._task.labels[0])))
         )
-        self._cues = _Cues(
-            *checked(parts.get("cues", np.array(_Cues())), np.floating, 3).clip(0, 1)
-        )
+        self._cues = _Cues(*checked(parts["cues"], np.floating, 2).clip(0, 1))
 
     @classmethod
     def learn(cls, problem: Problem, config: Config) -> Parts:
         from scipy import sparse
 
         task, texts, targets = _suited(problem.task), problem.inputs, problem.targets
+        # "tidak ada wifi" still speaks of the wifi, so being spoken of ignores negation.
         plain, (labels, which) = texts.without_negation(), task.labels
         matrices, plain_matrices = texts.matrices(), plain.matrices()
         features = sum(matrix.shape[1] for matrix in matrices.values())
@@ -71,7 +69,7 @@ class Aspects(Classifier):
             sides = np.column_stack([targets[:, silent], ~targets[:, silent]])
             mentions = replace(problem, blocks=plain_matrices, targets=sides)
             whole[:, silent] = _fit(mentions, config)[:, 0]
-            cues = plain.shares(-whole[:-1, [silent]].astype(np.float32))[:, 0]
+            cues = -plain.weighed(whole[:, [silent]].astype(np.float32)).shares([0])[:, 0]
             rows = np.flatnonzero(targets[:, spoken].any(1))
             cells.append(texts.matrices(texts.nearness(cues, _CUES.fading), rows))
             flags.append(targets[rows][:, spoken] @ np.eye(len(labels), dtype=bool)[which[spoken]])
@@ -89,16 +87,14 @@ class Aspects(Classifier):
         return {"whole": whole, "near": near, "cues": np.array(_CUES)}
 
     def scores(self, inputs: Passages) -> np.ndarray:
-        fading, local, is_plain = self._cues
-        scores, plain = (
-            inputs.scores(self._whole),
-            inputs.without_negation() if is_plain else inputs,
-        )
-        for silent, spoken in self._task.silences:
-            silence = self._whole[:, [silent]]
-            nearness = inputs.nearness(plain.shares(-silence[:-1])[:, 0], fading)
-            unspoken = (1 - local) * plain.scores(silence) + local * plain.scores(silence, nearness)
-            near = inputs.scores(self._near[:, self._task.labels[1][spoken]], nearness)
+        (fading, local), silences, classes = self._cues, self._task.silences, self._whole.shape[1]
+        said = inputs.weighed(np.hstack([self._whole, self._near]))
+        plain = inputs.without_negation().weighed(self._whole[:, [own for own, _ in silences]])
+        scores = said.scores(np.arange(classes))
+        for at, (silent, spoken) in enumerate(silences):
+            nearness = inputs.nearness(-plain.shares([at])[:, 0], fading)
+            unspoken = (1 - local) * plain.scores([at]) + local * plain.scores([at], nearness)
+            near = said.scores(classes + self._task.labels[1][spoken], nearness)
             verdicts = _NEAR_SHARE * near + (1 - _NEAR_SHARE) * scores[:, spoken]
             scores[:, spoken] = verdicts - verdicts.max(1, keepdims=True) + _HEAD_START - unspoken
             scores[:, [silent]] = unspoken

@@ -1,7 +1,7 @@
 """Features kept token by token, so that a classifier can weigh one part of a text above another."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,22 +87,15 @@ class Passages:
             matrices["knowledge"] = has @ vectors / lengths_of(has @ squares)[:, None]
         return matrices
 
-    def shares(self, weights: np.ndarray, counted: Any = 1) -> np.ndarray:
-        """Return (tokens, classes): what each token gives to `matrices(counted) @ weights`."""
+    def weighed(self, weights: np.ndarray) -> "Weighed":
+        """Work out what each token says. The last row of `weights` is the bias."""
         split = self._counts.shape[1]
         kinds = [(self._counts @ (weights[:split] * s[:, None]), sq) for s, sq in self._scales]
         if self._known:  # Not a BLAS product, whose rounding depends on the batch.
-            sums = np.einsum("ij,jk", self._known[0], weights[split:])
+            sums = np.einsum("ij,jk", self._known[0], weights[split:-1])
             kinds.append((sums[self._forms], self._known[1][self._forms]))
-        has, sizes = self._has(counted), np.diff(self._offsets)
-        shares = np.zeros((len(self._tokens), weights.shape[1]))
-        for sums, squares in kinds:
-            shares += sums * (counted / lengths_of(has @ squares).repeat(sizes))[:, None]
-        return shares
-
-    def scores(self, weights: np.ndarray, counted: Any = 1) -> np.ndarray:
-        """Return (texts, classes). The last row of `weights` is the bias."""
-        return self._has(1) @ self.shares(weights[:-1], counted) + weights[-1]
+        sums, squares = (np.stack(each, 1, dtype=np.float32) for each in zip(*kinds, strict=True))
+        return Weighed(sums, squares, self._offsets, weights[-1])
 
     def nearness(self, cues: np.ndarray, fading: float) -> np.ndarray:
         """Return how near each token is to the tokens with high `cues`: 1 at a text's nearest.
@@ -141,6 +134,54 @@ class Passages:
         places = np.arange(count) if columns is None else columns, self._offsets
         shape = len(self._offsets) - 1, width or count
         return sparse.csr_array((values, *(each.astype(np.int32) for each in places)), shape)
+
+
+class Weighed(NamedTuple):
+    """Each token's `sums` (tokens, kinds, classes) and `squares`, for each kind of feature."""
+
+    sums: np.ndarray
+    squares: np.ndarray
+    offsets: np.ndarray
+    bias: np.ndarray
+
+    def shares(self, classes: Any, counted: Any = 1) -> np.ndarray:
+        """Return (tokens, classes): what each token gives to `matrices(counted) @ weights`."""
+        return self._added(np.asarray(classes), counted)[0]
+
+    def scores(self, classes: Any, counted: Any = 1) -> np.ndarray:
+        """Return (texts, classes)."""
+        return self._added(np.asarray(classes), counted)[1] + self.bias[classes]
+
+    def _added(self, classes: np.ndarray, counted: Any) -> tuple[np.ndarray, np.ndarray]:
+        shares, totals = (
+            np.zeros((n, len(classes))) for n in (len(self.sums), len(self.offsets) - 1)
+        )
+        counts = np.full(len(shares), counted, np.float64)
+        _share_out(self.sums, self.squares, self.offsets, classes, counts, shares, totals)
+        return shares, totals
+
+
+@kernel
+def _share_out(
+    sums: np.ndarray,
+    squares: np.ndarray,
+    offsets: np.ndarray,
+    classes: np.ndarray,
+    counts: np.ndarray,
+    shares: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    for text in range(len(totals)):
+        for kind in range(squares.shape[1]):
+            square = 0.0
+            for at in range(offsets[text], offsets[text + 1]):
+                square += counts[at] * squares[at, kind]
+            scale = 1 / np.sqrt(square) if square > 0 else 1.0
+            for at in range(offsets[text], offsets[text + 1]):
+                for column in range(len(classes)):
+                    share = sums[at, kind, classes[column]] * counts[at] * scale
+                    shares[at, column] += share
+                    totals[text, column] += share
 
 
 def _taken(texts: Tokenised, rows: np.ndarray) -> Tokenised:

@@ -10,17 +10,19 @@ from matplotlib.figure import Figure
 DOCS = Path(__file__).parents[1] / "docs"
 # The first cell of a table row, and its name in the chart.
 ROWS = {
-    "65,385 cold tweets": "65,000 tweets, library",
-    "650,000 tweets": "650,000 tweets, library",
+    "41,438 posts": "41,000 posts",
+    "40,000 tweets, some with mojibake": "40,000 tweets, some to repair",
+    "650,000 tweets": "650,000 tweets",
     "`textklas predict`, a million rows": "a million rows, CSV to CSV",
-    "3,446 cold articles": "3,400 news articles, library",
+    "1,735 articles": "1,700 articles",
+    "1,836 articles, some with mojibake": "1,800 articles, some to repair",
 }
 
 lines = (DOCS / "benchmarks.md").read_text(encoding="utf-8").splitlines()
 table = {cells[0]: cells[-1] for cells in (line.strip("| ").split(" | ") for line in lines)}
 ratios = [float(table[row].removesuffix("x")) for row in ROWS]
 
-figure = Figure((6.4, 2.1), layout="constrained")
+figure = Figure((6.4, 2.6), layout="constrained")
 axes = figure.subplots()
 bars = axes.barh(list(ROWS.values()), ratios, color="#0072b2")
 axes.bar_label(bars, fmt="%.1fx", padding=3)

@@ -25,7 +25,7 @@ ratios = [float(table[row].removesuffix("x")) for row in ROWS]
 figure = Figure((6.4, 2.6), layout="constrained")
 axes = figure.subplots()
 bars = axes.barh(list(ROWS.values()), ratios, color="#0072b2")
-axes.bar_label(bars, fmt="%.1fx", padding=3)
+axes.bar_label(bars, fmt="%.1fx", padding=3, bbox={"color": "white", "pad": 1})
 axes.axvline(1, color="#d55e00")
 axes.set(xlabel="times as fast as fastText (the line), on two cores", xlim=(0, max(ratios) * 1.12))
 axes.invert_yaxis()

@@ -20,9 +20,7 @@ def matches(groups, texts, chain=CHAIN):
     found = lexicon.scan(chain.prepare(pack(texts)))
     return [
         (text, matcher.phrases[phrase], matcher.names[group], first - zero, last - zero)
-        for text, phrase, group, first, last in zip(
-            *matcher.find(lexicon.words, found), strict=True
-        )
+        for text, phrase, group, first, last in zip(*matcher.find(lexicon, found), strict=True)
         for zero in [found.offsets[text]]
     ]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
@@ -82,7 +81,7 @@ class Judge:
         chain.cleaner.plain[ord("\n")] = SENTENCE_END
         self._matcher = Matcher(chain, {name: things[name] or [str(name)] for name in things})
         self._links = Matcher(chain, {str(role): LINKS[role].split("|") for role in LINKS})
-        self.names, self._terms = list(things), WeakKeyDictionary[Lexicon, np.ndarray]()
+        self.names = list(things)
 
         self._pool, (scales, offsets) = scorer.pool, contents.calibration
 
@@ -124,15 +123,12 @@ class Judge:
         usual, lexicon.chain = lexicon.chain, self._chain
         found = lexicon.scan(usual.prepare(shard))
         lexicon.chain = usual
-        words, terms = lexicon.words, self._terms.get(lexicon)
-        if terms is None or terms.shape[1] < len(words.keys):
-            terms = self._terms[lexicon] = np.zeros((2, len(words.keys)), np.int32)
-        matches = self._matcher.find(words, found, terms[0])
+        words, matches = lexicon.words, self._matcher.find(lexicon, found)
         names, count = np.empty_like(matches.first), len(np.unique(matches.texts))
         kept = Ragged(np.empty(found.offsets[-1], np.int32), np.zeros(count + 1, np.int64))
         _without_names(words, found, matches, _AT * usual.config.remove_handles, kept, names)
         kept = Ragged(kept.items[: kept.offsets[-1]], kept.offsets)
-        roles = _roles(kept, names, self._links.find(words, kept, terms[1]))
+        roles = _roles(kept, names, self._links.find(lexicon, kept))
         rows, negated = _word_sums(lexicon, sums, kept)
         _read_links(roles, self._poles, rows)
 

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +24,6 @@ class Finder:
         groups = read_word_groups(things) if isinstance(things, str | Path) else things
         self._judge, self.towards = (model or load("sentimen")).judge(groups), bool(model)
         self.names = list(map(str, self._judge.names))
-        self._terms = WeakKeyDictionary[Lexicon, np.ndarray]()
         if model:
             self._matcher = Matcher(model.chain, {n: groups[n] or [str(n)] for n in groups})
             words = {max(re.split(r"[\s@#-]", each), key=len) for each in self._matcher.phrases}
@@ -36,10 +34,7 @@ class Finder:
         if not self.towards:
             return np.arange(len(texts))
         named = np.array(pc.match_substring_regex(texts, self._in_handle, ignore_case=True))
-        words, terms = lexicon.words, self._terms.get(lexicon, np.empty(0))
-        if len(terms) < len(words.keys):
-            terms = self._terms[lexicon] = np.zeros(len(words.keys), np.int32)
-        named[self._matcher.find(words, found, terms).texts] = True
+        named[self._matcher.find(lexicon, found).texts] = True
         return np.flatnonzero(named)
 
     def verdicts(self, texts: pa.Array, candidates: np.ndarray) -> Verdicts:

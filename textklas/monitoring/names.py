@@ -39,7 +39,7 @@ def find_entities(texts: pa.Array, known: list[str]) -> dict[str, Entity]:
     tagged = Counter(name for _, name in {(row, name.lower()) for row, name, _ in named})
     spellings = [spelling for entity in merged.values() for spelling in entity.spellings]
     corpus, matcher = ScannedTexts(chain, texts), Matcher(chain, {s: [s] for s in spellings})
-    matches = matcher.find(corpus.lexicon.words, corpus.found)
+    matches = matcher.find(corpus.lexicon, corpus.found)
     seen = Counter(spellings[at] for _, at in {*zip(matches.texts, matches.groups, strict=True)})
     others = {name.lower() for name in known}
     chosen, taken = {}, Counter[str]()

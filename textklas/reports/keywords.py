@@ -20,7 +20,7 @@ def review_keywords(model: Model, texts: list[str]) -> list[dict[str, Any]]:
     """Return each class's size, learned words, typical texts, and how its keywords fared."""
     keywords, classes = dict(model.info["keywords"]), model.classes_.tolist()
     tags, scanned = model.tags(texts), ScannedTexts(model.chain, texts)
-    found = Matcher(model.chain, keywords).find(scanned.lexicon.words, scanned.found)
+    found = Matcher(model.chain, keywords).find(scanned.lexicon, scanned.found)
     flags, step = tags.codes[:, None] == np.arange(len(classes)), len(texts) // _MOST_TEXTS + 1
     telling = words_of_labels(model.chain, texts[::step], flags[::step], 2 * _WORDS)
     phrases, review = count(), []

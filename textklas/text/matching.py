@@ -7,6 +7,7 @@ stopwords and ignored words. Slang in a text counts as its meaning too: `orang` 
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -80,6 +81,7 @@ class Matcher:
                 node = nodes.setdefault((node + 1) << 32 | forms[word], len(nodes))
             ends.setdefault((node, self._groups[phrase]), phrase)
         self._ending = np.array([ends[end] for end in sorted(ends)], np.int64)
+        self._known = WeakKeyDictionary[Lexicon, np.ndarray]()
         self._trie = _Trie(
             build_index(keys_of(pack(list(forms)))),
             np.array(list(forms.values()), np.int64),
@@ -87,12 +89,11 @@ class Matcher:
             np.bincount([node for node, _ in ends], minlength=len(nodes)),
         )
 
-    def find(self, words: Words, found: Ragged, known: np.ndarray | None = None) -> Matches:
-        """Search what `Lexicon.scan` returned. `words` is that lexicon's, taken after the scan.
-
-        `known` starts as a zero for each word, and spares work in later calls on the same lexicon.
-        """
-        known = np.zeros(len(spellings(words).offsets), np.int32) if known is None else known
+    def find(self, lexicon: Lexicon, found: Ragged) -> Matches:
+        """Search what `lexicon.scan` returned. Each of a lexicon's words is looked up only once."""
+        words, known = lexicon.words, self._known.get(lexicon)
+        if known is None or len(known) < len(words.keys):
+            known = self._known[lexicon] = np.zeros(len(words.keys), np.int32)
         hits = np.empty((found.offsets[-1], 3), np.int64)
         while (count := _find_terms(self._trie, words, found, known, hits)) > len(hits):
             hits = np.empty((count, 3), np.int64)

@@ -153,7 +153,7 @@ def _guess(
 ) -> np.ndarray:
     chain = Chain(replace(config, **_TOPIC_WORDS, min_df=1 + (len(texts) > 200)))
     scanned, everything = ScannedTexts(chain, texts), np.arange(len(texts))
-    found = Matcher(chain, words).find(scanned.lexicon.words, scanned.found)
+    found = Matcher(chain, words).find(scanned.lexicon, scanned.found)
     matches = np.zeros(given.shape)
     np.add.at(matches, (found.texts, found.groups), 1)
     tokenised = scanned.tokenised(chain.config)

@@ -1,13 +1,14 @@
 """A ridge regression that finds how much each kind of column matters (MacKay, 1992)."""
 
 import threading
+from functools import cache
+from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 _PENALTY, _PRIOR_STRENGTH, _ROUNDS = 4.0, 3.0, 6
 _ROWS_AT_ONCE = 1_024
-_LIBRARIES, _ONE_AT_A_TIME = ThreadpoolController(), threading.Lock()
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def fit_ridge(
@@ -19,8 +20,15 @@ def fit_ridge(
     about subjects learns to ignore feelings, even from a few rows.
     """
     # BLAS's own threads would spin against those of the other fits. The limit is the process's.
-    with _ONE_AT_A_TIME, _LIBRARIES.limit(limits=1, user_api="blas"):
+    with _ONE_AT_A_TIME, _libraries().limit(limits=1, user_api="blas"):
         return _solved(*_moments(vectors, flags, weights), weights.sum(), kinds)
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController  # Loading a model has no need of it.
+
+    return ThreadpoolController()
 
 
 def _moments(

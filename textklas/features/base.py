@@ -104,8 +104,11 @@ def with_weights(
 def total_offset(
     blocks: Mapping[str, Block], weights: np.ndarray, shares: Mapping[str, float] | None = None
 ) -> np.ndarray:
-    pairs = zip(blocks, with_weights(blocks, weights), strict=True)
-    return np.sum([b.offset(own) * (shares or {}).get(name, 1) for name, (b, own) in pairs], 0)
+    offsets = [
+        blocks[name].offset(weights[columns]) * (shares or {}).get(name, 1)
+        for name, columns in columns_of(blocks).items()
+    ]
+    return np.sum(offsets, 0)
 
 
 def fold_all(

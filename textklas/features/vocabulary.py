@@ -1,10 +1,11 @@
 """The features a model knows, and how their counts are weighted."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from textklas.compiled.index import build_index
+from textklas.compiled.index import Index, build_index
 from textklas.compiled.jit import kernel
 from textklas.config import Config
 from textklas.features.folding import inverse_root
@@ -26,7 +27,6 @@ class Vocabulary:
         checked(keys, np.int64, None)
         checked(frequencies, np.integer, len(keys), within=range(1, int(texts) + 1))
         self.config, self.keys, self.frequencies, self.texts = config, keys, frequencies, int(texts)
-        self.index = build_index(keys)
         self.is_piece = (keys & KIND_BITS == PIECE).astype(np.uint8)
         if config.features != "tfidf":
             scales = np.ones(len(keys))
@@ -36,6 +36,11 @@ class Vocabulary:
             scales = np.log10(texts / frequencies)
         self.scales = scales.astype(np.float32)
         self.normalised = config.features == "tfidf" and config.norm != "none"
+
+    @cached_property
+    def index(self) -> Index:
+        """Only a matrix needs this. A folded model has tables of its own."""
+        return build_index(self.keys)
 
     @property
     def is_additive(self) -> bool:

@@ -64,6 +64,13 @@ def test_tokens_do_not_depend_on_neighbours(preprocessor, settings, texts):
 
 
 @given(text=ANY_TEXT)
+@example(text="Gak-enak, www.a.id dan `itu`!! Rp10.000, anak-anak.")
+def test_tokens_do_not_depend_on_where_a_block_of_bytes_ends(preprocessor, text):
+    rows = preprocessor().transform(["x" + " " * gap + text for gap in range(1, 70)])
+    assert len(set(rows)) == 1
+
+
+@given(text=ANY_TEXT)
 def test_scanner_loses_no_letter_or_digit(preprocessor, plain_words, text):
     steps = ["repair", "normalise_unicode", "lowercase", "remove_links", "remove_handles"]
     settings = plain_words | dict.fromkeys([*steps, "remove_rt"], False) | {"char_ngrams": ()}

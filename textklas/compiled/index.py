@@ -4,21 +4,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textklas.compiled.blocks import BUCKET, first_bit, having_bits, last_bit
 from textklas.compiled.jit import inline, kernel
+from textklas.compiled.lanes import LINE_BYTES, fetch
 
 # 64-bit FNV-1a from a basis of zero, wrapping. Saved models hold these keys: never change them.
 EMPTY_KEY = 0
-PRIME = 0x100000001B3
+_PRIME = 0x100000001B3
 _GOLDEN = 0x9E3779B97F4A7C15 - 2**64
-_TOP_BIT, _MARKS = 2**30, 8
+_MIXER = 0x2545F4914F6CDD1D
+_AHEAD = 128  # A bucket is fetched from memory this many keys before it is needed.
+
+
+@inline
+def _times(key: int, factor: int) -> int:
+    # Unsigned, since the compiler assumes that a signed product never wraps to below zero.
+    wrapped: Any = np.int64(np.uint64(key) * np.uint64(factor))
+    return wrapped
 
 
 @inline
 def extend_key(key: int, byte: int) -> int:
     """Return the key of a string that is one byte longer."""
-    # Unsigned, since the compiler assumes that a signed product never wraps to below zero.
-    wrapped: Any = np.int64(np.uint64(key ^ byte) * np.uint64(PRIME))
-    return wrapped
+    return _times(key ^ byte, _PRIME)
 
 
 @inline
@@ -42,9 +50,10 @@ def short_key(key: int) -> int:
 
 
 class Index(NamedTuple):
-    """An open-addressing hash table. A slot's low bits hold a position in `keys` plus one, or zero.
+    """A hash table, laid out so that a look-up reads one cache line: a bucket of `slots`.
 
-    Its high bits have the `_mark` of each key that belongs there but had to go further on.
+    A slot is zero, or has a position in `keys` plus one, and above that a tag of 35 to 60 bits
+    that stands for the key. A key whose bucket is full goes to the next. Kernels need only `slots`.
     """
 
     keys: np.ndarray
@@ -53,89 +62,85 @@ class Index(NamedTuple):
 
 def build_index(keys: np.ndarray, used: int | None = None) -> Index:
     """Index the first `used` keys (all by default). Of equal keys, the last is the one found."""
-    # At most half full: collisions are slow, but a larger table misses the cache.
-    index = Index(keys, np.full(2 << len(keys).bit_length(), 0, np.int32))
-    _fill(index, len(keys) if used is None else used)
-    return index
+    # At most half full: full buckets are slow, but a larger table misses the cache.
+    size = BUCKET * (2 * len(keys) // BUCKET + 1)
+    room = np.full(size + BUCKET, 0, np.int64)
+    slots = room[-room.ctypes.data % LINE_BYTES // room.itemsize :][:size]
+    _fill(slots, keys[:used])
+    return Index(keys, slots)
 
 
 @inline
-def _home(index: Index, key: int) -> Any:
-    return np.uint32(((key * _GOLDEN) >> 32) & (len(index.slots) - 1))
+def _home(slots: np.ndarray, key: int) -> int:
+    return (short_key(key) * (len(slots) >> 3) >> 32) * BUCKET
 
 
 @inline
-def _mark(index: Index, key: int) -> int:
-    return max(_TOP_BIT >> ((key * _GOLDEN) >> 29 & (_MARKS - 1)), len(index.slots) // 2)
+def _tag_bits(slots: np.ndarray) -> int:
+    return -1 << last_bit(len(slots))
 
 
 @inline
-def _position(index: Index, slot: int) -> int:
-    return (slot & (len(index.slots) // 2 - 1)) - 1
+def _usable(slots: np.ndarray, key: int, bucket: int) -> int:
+    """Return a mask of the bucket's slots that hold `key` or nothing."""
+    usable: int = having_bits(slots, bucket, _tag_bits(slots), _times(key, _MIXER))
+    usable |= having_bits(slots, bucket, -1, 0)
+    return usable
 
 
 @inline
-def _slot_of(index: Index, key: int) -> int:
+def _slot_of(slots: np.ndarray, key: int, bucket: int) -> Any:
     """Return the slot that holds `key`, or the empty one where it belongs."""
-    slot = _home(index, key)
-    while index.slots[slot] and index.keys[np.uint32(_position(index, index.slots[slot]))] != key:
-        slot = np.uint32((slot + 1) & (len(index.slots) - 1))
-    return slot
+    usable = _usable(slots, key, bucket)
+    while not usable:
+        bucket = bucket + BUCKET if bucket + BUCKET < len(slots) else 0
+        usable = _usable(slots, key, bucket)
+    return np.uint64(bucket + first_bit(usable))
 
 
 @inline
-def find(index: Index, key: int) -> int:
+def _position(slots: np.ndarray, key: int, home: int) -> int:
+    position: int = (slots[_slot_of(slots, key, home)] & ~_tag_bits(slots)) - 1
+    return position
+
+
+@inline
+def find(slots: np.ndarray, key: int) -> int:
     """Return the position of `key`, or -1."""
-    slot = index.slots[_home(index, key)]
-    if slot & _mark(index, key):
-        return _position(index, index.slots[_slot_of(index, key)])
-    position = _position(index, slot)
-    return (position + 1) * _holds(index, position, key) - 1
+    return _position(slots, key, _home(slots, key))
 
 
 @inline
-def _holds(index: Index, position: int, key: int) -> bool:
-    return len(index.keys) > 0 and index.keys[np.uint32(max(position, 0))] == key
+def insert(slots: np.ndarray, key: int, position: int) -> None:
+    tag = _times(key, _MIXER) & _tag_bits(slots)
+    slots[_slot_of(slots, key, _home(slots, key))] = tag | position + 1
 
 
 @inline
-def insert(index: Index, position: int) -> None:
-    """Make the key at `position` findable."""
-    key = index.keys[position]
-    home, slot = _home(index, key), _slot_of(index, key)
-    index.slots[slot] += position - _position(index, index.slots[slot])
-    index.slots[home] |= _mark(index, key) * (slot != home)
-
-
-@inline
-def find_each(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
-    """Like `find` for many keys, and several times faster.
-
-    The first two loops have no branch to mispredict, so the processor overlaps their cache misses.
-    """
+def find_each(slots: np.ndarray, keys: np.ndarray, positions: np.ndarray) -> None:
+    """Like `find` for many keys, and several times faster, since no look-up waits for memory."""
     for at in range(len(keys)):
-        positions[at] = index.slots[_home(index, keys[at])]
+        positions[at] = _home(slots, keys[at])
+    for home in positions[: min(len(keys), _AHEAD)]:
+        fetch(slots, home)
     for at in range(len(keys)):
-        position = _position(index, positions[at])
-        unsure = positions[at] & _mark(index, keys[at]) != 0
-        positions[at] = (position + 1 + unsure) * _holds(index, position, keys[at]) - 1 - unsure
-    for at in range(len(keys)):
-        if positions[at] < -1:
-            positions[at] = find(index, keys[at])
+        fetch(slots, positions[np.uint64(min(at + _AHEAD, len(keys) - 1))])
+        positions[at] = _position(slots, keys[at], positions[at])
 
 
 def find_all(index: Index, keys: np.ndarray) -> np.ndarray:
     positions = np.empty(len(keys), np.int32)
-    _find_all(index, keys, positions)
+    _find_all(index.slots, keys, positions)
     return positions
 
 
 @kernel
-def _find_all(index: Index, keys: np.ndarray, positions: np.ndarray) -> None:
-    find_each(index, keys, positions)
+def _find_all(slots: np.ndarray, keys: np.ndarray, positions: np.ndarray) -> None:
+    find_each(slots, keys, positions)
 
 
 @kernel
-def _fill(index: Index, used: int) -> None:
-    for position in range(used):
-        insert(index, position)
+def _fill(slots: np.ndarray, keys: np.ndarray) -> None:
+    for position in range(len(keys)):
+        fetch(slots, _home(slots, keys[min(position + _AHEAD, len(keys) - 1)]))
+        insert(slots, keys[position], position)

@@ -9,15 +9,19 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from textklas.compiled.jit import inline
+
 intrinsic: Callable[..., Any] = extending.intrinsic  # Callers leave out the first argument.
 
 LANES = 16
 LINE_BYTES = 64
+_LINES_A_WAIT = 30  # So many lines arrive, if asked for in order, in the time of one wait.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -37,12 +41,15 @@ def repeated(builder: Any, value: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
 
 
+def address(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> Any:
+    """Build a pointer to a `kind`, given an array and a position as the first arguments."""
+    cells = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(cells, [values[1]]), kind.as_pointer())
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Return a pointer to `LANES` cells, given an array and a position as the first arguments."""
-    array = signature.args[0]
-    cells = context.make_array(array)(context, builder, values[0]).data
-    vector = ir.VectorType(context.get_data_type(array.dtype), LANES)
-    return builder.bitcast(builder.gep(cells, [values[1]]), vector.as_pointer())
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
+    return address(context, builder, signature, values, vector)
 
 
 @intrinsic
@@ -61,10 +68,10 @@ def put_lanes(_: Any, array: Any, at: Any, lanes: Any) -> Any:
     """Set the cells from `at` on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address, cells = _address(context, builder, signature, values), values[2]
+        target, cells = _address(context, builder, signature, values), values[2]
         if array.dtype != types.float32:
             cells = builder.fptosi(cells, ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES))
-        builder.store(cells, address, align=1)
+        builder.store(cells, target, align=1)
 
     return types.none(array, types.intp, lanes), emit
 
@@ -104,9 +111,28 @@ def fetch(_: Any, array: Any, at: Any) -> Any:
     """Have the processor bring the `LINE_BYTES` around a cell into its cache, and do not wait."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
-        given = [address, *map(cgutils.int32_t, (0, 3, 1))]  # To be read, to be kept, as data.
+        cell = address(context, builder, signature, values, cgutils.int8_t)
+        given = [cell, *map(cgutils.int32_t, (0, 3, 1))]  # To be read, to be kept, as data.
         kind = ir.FunctionType(ir.VoidType(), [each.type for each in given])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), given)
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [cell.type], kind), given)
 
     return types.none(array, types.intp), emit
+
+
+@intrinsic
+def _touch(_: Any, array: Any, at: Any) -> Any:
+    """Read a cell and drop it. A processor may ignore a flood of `fetch`, but not this."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cell = address(context, builder, signature, values, cgutils.int8_t)
+        builder.load_atomic(cell, "monotonic", 1)  # The compiler would leave out a plain read.
+
+    return types.none(array, types.intp), emit
+
+
+@inline
+def fetch_all(array: np.ndarray, reads: int) -> None:
+    """Fetch a whole array, if that is quicker than waiting for so many scattered `reads` of it."""
+    step = LINE_BYTES // array.itemsize
+    for at in range(0, array.size * (array.size < step * reads * _LINES_A_WAIT), step):
+        _touch(array, at)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import key_of
-from textklas.compiled.jit import inline, kernel
+from textklas.compiled.blocks import eight_bytes
+from textklas.compiled.index import EMPTY_KEY, extend_key, key_of
+from textklas.compiled.jit import inline, inner, kernel
 
 
 class Strings(NamedTuple):
@@ -53,6 +54,31 @@ def keys_of(strings: Strings) -> np.ndarray:
 def _hash_each(strings: Strings, keys: np.ndarray) -> None:
     for row in range(len(keys)):
         keys[row] = key_of(strings.data, strings.offsets[row], strings.offsets[row + 1])
+
+
+@inner
+def keys_of_spans(data: np.ndarray, spans: np.ndarray, keys: np.ndarray) -> None:
+    """Give the `key_of` each span, whose start and end are the halves of one number.
+
+    Zeros before a string leave its key as it is. So the first eight bytes are padded in front, and
+    the processor works out many keys side by side. `data` needs 8 bytes after its last span.
+    """
+    for at in range(len(spans)):
+        start, end = spans[at] >> 32, spans[at] & 0xFFFFFFFF
+        keys[at] = eight_bytes(data, start) << 8 * (start - end & 7)
+    for at in range(len(spans)):
+        keys[at] = _extend_by_eight(EMPTY_KEY, keys[at])
+    for at in range(len(spans)):
+        start, end = spans[at] >> 32, spans[at] & 0xFFFFFFFF
+        for rest in range(start + (end - start - 1 & 7) + 1, end, 8):
+            keys[at] = _extend_by_eight(keys[at], eight_bytes(data, rest))
+
+
+@inline
+def _extend_by_eight(key: int, eight: int) -> int:
+    for shift in range(0, 64, 8):
+        key = extend_key(key, eight >> shift & 0xFF)
+    return key
 
 
 @inline

@@ -133,7 +133,7 @@ def _is_abbreviation(words: Words, short: Index, word: int, after_dot: bool) -> 
     """Tell an initial, a listed abbreviation, or the rest of a degree such as `S.Kom.`"""
     start, length = words.offsets[word], words.offsets[word + 1] - words.offsets[word]
     brief = length <= (3 if after_dot else 1)
-    return is_letter(words.data[start]) and (brief or find(short, words.keys[word]) >= 0)
+    return is_letter(words.data[start]) and (brief or find(short.slots, words.keys[word]) >= 0)
 
 
 @inline

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import Index, build_index, find_each
-from textklas.compiled.jit import kernel
-from textklas.compiled.rows import add_rows
-from textklas.features.folding import Folded, sum_type, sum_width
+from textklas.compiled.index import build_index, find_each
+from textklas.compiled.jit import inline, kernel
+from textklas.compiled.lanes import fetch_all
+from textklas.compiled.rows import add_some, as_table
+from textklas.features.folding import Folded, sum_width
 from textklas.features.keys import KIND_BITS, PHRASE, PIECE, NgramRules, list_word_keys, phrase_keys
 from textklas.features.vocabulary import Vocabulary
 from textklas.text.scanner import Ragged
@@ -17,11 +18,13 @@ _KEYS_AT_ONCE = 4096
 
 
 class _Table(NamedTuple):
-    """After a row of zeros, `sums` has a row for each of `keys`."""
+    """After a row of zeros, each key in `slots` has `weights`, and a scale times the `share`."""
 
-    keys: np.ndarray
     slots: np.ndarray
-    sums: np.ndarray
+    weights: np.ndarray
+    factors: np.ndarray
+    share: float
+    classes: int
 
 
 class FoldedNgrams(Folded):
@@ -52,13 +55,17 @@ class FoldedNgrams(Folded):
 def _table(
     vocabulary: Vocabulary, weights: np.ndarray, share: float, features: np.ndarray
 ) -> _Table:
-    classes, scales = weights.shape[1], vocabulary.scales[features]
-    sums = np.zeros((len(features) + 1, sum_width(classes)), sum_type(weights))
-    for at in range(0, len(features), _KEYS_AT_ONCE):  # With many classes, a whole copy is large.
-        some = slice(at, at + _KEYS_AT_ONCE)
-        sums[1:][some, :classes] = weights[features[some]] * (scales[some, None] * share)
-    sums[1:, classes] = np.square(scales)
-    return _Table(*build_index(vocabulary.keys[features]), sums)
+    slots, classes = build_index(vocabulary.keys[features]).slots, weights.shape[1]
+    factors = np.append(np.float32(0), vocabulary.scales[features]) * share
+    return _Table(
+        slots, as_table(weights[features], sum_width(classes)), factors, float(share), classes
+    )
+
+
+@inline
+def _add_features(table: _Table, found: np.ndarray, start: int, end: int, sums: np.ndarray) -> None:
+    square = add_some(table.weights, table.factors, found, start, end, sums)
+    sums[table.classes] = square / table.share**2 if square else 0
 
 
 @kernel
@@ -73,17 +80,19 @@ def _add_tokens(
     column: int,
 ) -> None:
     done = 0
+    fetch_all(rules.slots, len(tokens))
+    fetch_all(table.factors, len(tokens))
     while done < len(tokens):  # Many words at a time, so that their cache misses overlap.
         listed = list_word_keys(rules, words, tokens[done : done + _KEYS_AT_ONCE], keys)
-        find_each(Index(table.keys, table.slots), keys.items[: keys.offsets[listed]], found)
+        find_each(table.slots, keys.items[: keys.offsets[listed]], found)
         for at in range(listed):
             start = split = keys.offsets[at]
             end, row = keys.offsets[at + 1], rows[done + at][column:]
             while split < end and keys.items[split] & KIND_BITS != PIECE:
                 split += 1
-            add_rows(table.sums, found[start:split], None, row)
+            _add_features(table, found, start, split, row)
             if split < end:
-                add_rows(table.sums, found[split:end], None, row[table.sums.shape[1] :])
+                _add_features(table, found, split, end, row[table.weights.shape[1] :])
         done += listed
 
 
@@ -100,7 +109,8 @@ def _add_phrases(
 ) -> None:
     offsets, each = tokens.offsets, rules.word_ngrams - 1
     phrase_keys(rules, words, tokens.items[: offsets[-1]], keys)
-    find_each(Index(table.keys, table.slots), keys, found)
+    find_each(table.slots, keys, found)
+    fetch_all(table.factors, len(keys) // 16)
     for text in range(len(rows)):
-        own = found[offsets[text] * each : offsets[text + 1] * each]
-        add_rows(table.sums, own, None, rows[text][column:])
+        start, end = offsets[text] * each, offsets[text + 1] * each
+        _add_features(table, found, start, end, rows[text][column:])

@@ -8,12 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.rows import WIDTH_STEP, add_rows
+from textklas.compiled.lanes import fetch
+from textklas.compiled.rows import WIDTH_STEP, add_some
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
 _KEPT_BYTES = 2**24
+_AHEAD = 48
 
 
 def sum_width(classes: int) -> int:
@@ -74,41 +76,31 @@ class TokenScorer:
 
     def sums(self, words: Words, tokens: Ragged) -> np.ndarray:
         """Return the sums of each row of `tokens`, in which a repeated token counts again."""
-        totals = self._phrase_sums(words, tokens)
-        _add_forms(self.places, self.rows, tokens, totals)
-        return totals
+        return self._sums(words, tokens, 0)
 
     def scores(self, words: Words, tokens: Ragged) -> np.ndarray:
-        """Return (texts, classes). This uses up `tokens`."""
-        totals = self._phrase_sums(words, tokens)
+        """Return (texts, classes)."""
+        totals = self._sums(words, tokens, self._skipped)
         scores = np.empty((len(totals), len(self.bias)))
-        _score(
-            self.places,
-            self.rows,
-            self._skipped,
-            *tokens,
-            totals,
-            self.normalised,
-            self.bias,
-            scores,
-        )
+        _score(totals, self.normalised, self.bias, scores)
         return scores
 
-    def _phrase_sums(self, words: Words, tokens: Ragged) -> np.ndarray:
-        self._learn(words, tokens.items[: tokens.offsets.item(-1)])
+    def _sums(self, words: Words, tokens: Ragged, skipped: int) -> np.ndarray:
         totals = np.zeros((len(tokens.offsets) - 1, self.rows.shape[1]), self.rows.dtype)
-        for block, column in self._blocks:
+        for block, column in self._blocks:  # Phrases first, while their words are in the cache.
             block.add_phrases(words, tokens, totals, column)
+        chosen = self._rows_of(words, tokens.items[: tokens.offsets.item(-1)], skipped)
+        _add_forms(self.rows, chosen, tokens.offsets, totals)
         return totals
 
-    def _learn(self, words: Words, tokens: np.ndarray) -> None:
-        """Give each new form its row of sums."""
+    def _rows_of(self, words: Words, tokens: np.ndarray, skipped: int) -> np.ndarray:
+        """Return the rows to add for the tokens, after giving each new form its row of sums."""
         if len(self.places) < 2 * len(words.keys):
             self.places = padded(self.places, 2 * len(words.keys))
         if len(self._passing):
             self.places[self._passing >> FORM_SHIFT], self.places[0] = 0, self._kept
-        first, fresh = self.places.item(0), np.empty(len(tokens), np.int32)
-        count = _place(tokens, self.places, fresh)
+        first, (chosen, fresh) = self.places.item(0), np.empty((2, len(tokens)), np.int32)
+        count = _place(tokens, skipped, self.places, chosen, fresh)
         self._passing = fresh[self._kept - first : count]
         if count:
             if first + count > len(self.rows):
@@ -116,6 +108,7 @@ class TokenScorer:
             self.rows[first : first + count] = 0
             for block, column in self._blocks:
                 block.add_tokens(words, fresh[:count], self.rows[first:], column)
+        return chosen
 
     def _with_room(self, size: int) -> np.ndarray:
         """Return a copy of the rows in use. The rest takes no memory until it is written."""
@@ -128,43 +121,35 @@ class TokenScorer:
 
 
 @kernel
-def _place(tokens: np.ndarray, places: np.ndarray, fresh: np.ndarray) -> int:
-    count = 0
-    for token in tokens:
-        if places[np.uint32(token >> FORM_SHIFT)] == 0:
-            places[token >> FORM_SHIFT], fresh[count] = places[0] + count, token
-            count += 1
+def _place(
+    tokens: np.ndarray, skipped: int, places: np.ndarray, chosen: np.ndarray, fresh: np.ndarray
+) -> int:
+    first, count = places[0], 0
+    for at in range(len(tokens)):
+        fetch(places, tokens[np.uint64(min(at + _AHEAD, len(tokens) - 1))] >> FORM_SHIFT)
+        form = np.uint32(tokens[at] >> FORM_SHIFT)
+        if places[form] == 0:
+            places[form], fresh[count], count = first + count, tokens[at], count + 1
+        chosen[at] = places[form] * (tokens[at] & skipped == 0) - 1
     places[0] += count
     return count
 
 
 @kernel
-def _add_forms(places: np.ndarray, rows: np.ndarray, tokens: Ragged, totals: np.ndarray) -> None:
-    for row in range(len(totals)):
-        for at in range(tokens.offsets[row], tokens.offsets[row + 1]):
-            place = np.uint32(places[np.uint32(tokens.items[at] >> FORM_SHIFT)])
-            for column in range(rows.shape[1]):
-                totals[row, column] += rows[place, column]
+def _add_forms(
+    rows: np.ndarray, chosen: np.ndarray, offsets: np.ndarray, totals: np.ndarray
+) -> None:
+    for text in range(len(totals)):
+        add_some(rows, None, chosen, offsets[text], offsets[text + 1], totals[text])
 
 
 @kernel
 def _score(
-    places: np.ndarray,
-    rows: np.ndarray,
-    skipped: int,
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    totals: np.ndarray,
-    normalised: np.ndarray,
-    bias: np.ndarray,
-    scores: np.ndarray,
+    totals: np.ndarray, normalised: np.ndarray, bias: np.ndarray, scores: np.ndarray
 ) -> None:
-    for at in range(offsets[-1]):
-        tokens[at] = places[np.uint32(tokens[at] >> FORM_SHIFT)] * (tokens[at] & skipped == 0) - 1
-    classes, width = len(bias), rows.shape[1] // len(normalised)
+    classes, width = len(bias), totals.shape[1] // len(normalised)
     for text in range(len(scores)):
         total, score = totals[text], scores[text]
-        add_rows(rows, tokens[offsets[text] : offsets[text + 1]], None, total)
         for label in range(classes):
             score[label] = bias[label]
         for each in range(len(normalised)):

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find, join_keys
+from textklas.compiled.index import EMPTY_KEY, build_index, extend_key, find, join_keys
 from textklas.compiled.jit import inline, inner
+from textklas.compiled.lanes import fetch_all
 from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FIRST, NEGATED, NEGATION_MARK, REPEATED, WORD_SHIFT
-from textklas.text.words import STEM, Words
+from textklas.text.words import SIZE, STEM, Words
 
 WORD, PHRASE, CONCEPT, PIECE = range(4)
 KIND_BITS = 3
@@ -32,7 +33,6 @@ class NgramRules(NamedTuple):
     A token with a `skipped` bit adds no features of its own, but is still part of n-grams.
     """
 
-    keys: np.ndarray
     slots: np.ndarray
     groups: np.ndarray
     stemmed: int
@@ -61,13 +61,14 @@ def skipped_marks(config: Config) -> int:
 
 
 @lru_cache(maxsize=4)
-def _concept_table(concepts: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _concept_table(concepts: str) -> tuple[np.ndarray, np.ndarray]:
     groups: dict[str, int] = {}
     for bit, members in enumerate(tomllib.loads(concepts).values()):
         for word in members.split():
             groups[word] = groups.get(word, 0) | 1 << bit
     # More than `_MOST_CONCEPTS` groups overflow here, before a kernel could.
-    return *build_index(keys_of(pack(list(groups)))), np.array([*groups.values(), 0], np.int64)
+    bits = np.array([*groups.values(), 0], np.int64)
+    return build_index(keys_of(pack(list(groups)))).slots, bits
 
 
 @inline
@@ -106,9 +107,8 @@ def _word_keys(rules: NgramRules, words: Words, token: int, out: np.ndarray) -> 
     negation = _NEGATION if token & NEGATED else 0
     if rules.word_ngrams:
         out[0], count = _tagged(_term_key(rules, words, token), WORD), 1
-    concepts = Index(rules.keys, rules.slots)
-    own = rules.groups[find(concepts, words.keys[word])]
-    stems = rules.groups[find(concepts, words.keys[words.facts[word, STEM]])]
+    own = rules.groups[find(rules.slots, words.keys[word])]
+    stems = rules.groups[find(rules.slots, words.keys[words.facts[word, STEM]])]
     groups = own if own else stems
     group = 0
     while groups >> group:
@@ -159,6 +159,7 @@ def phrase_keys(rules: NgramRules, words: Words, tokens: np.ndarray, out: np.nda
     Every token gets `word_ngrams - 1` keys; those that would reach past a FIRST token are 0.
     """
     width = max(rules.word_ngrams - 1, 0)
+    fetch_all(words.keys[: words.counts[SIZE]], len(tokens) // 16)
     for shorter in range(width):
         previous = 0
         for at in range(len(tokens)):

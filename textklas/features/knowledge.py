@@ -5,11 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, Index, build_index, extend_key, find_each, short_key
+from textklas.compiled.index import EMPTY_KEY, build_index, extend_key, find_each, short_key
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.rows import add_rows
+from textklas.compiled.lanes import LINE_BYTES, fetch, fetch_all
+from textklas.compiled.rows import add_rows, as_table
 from textklas.features.base import Block
-from textklas.features.folding import Folded, sum_type, sum_width
+from textklas.features.folding import Folded, sum_width
 from textklas.features.keys import skipped_marks
 from textklas.files import PACKAGE
 from textklas.parts import Parts, checked
@@ -34,7 +35,6 @@ class WordVectors(NamedTuple):
     `weights[i]`, how much the word counts in a text, is already part of its scale.
     """
 
-    keys: np.ndarray
     slots: np.ndarray
     codes: np.ndarray
     scales: np.ndarray
@@ -51,7 +51,7 @@ class Knowledge(Block):
         codes = checked(parts["codes"], np.int8, size, None)
         self.width = codes.shape[1]
         self.table = WordVectors(
-            *build_index(keys.astype(np.int64)),
+            build_index(keys.astype(np.int64)).slots,
             codes,
             checked(parts["scales"], np.floating, size).astype(np.float32),
             checked(parts["weights"], np.floating, size).astype(np.float32),
@@ -64,11 +64,7 @@ class Knowledge(Block):
 
     def token_vectors(self, words: Words, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each token's vector and squared weight. Both are zero for an unknown word."""
-        vectors = np.zeros((len(tokens), self.width), np.float32)
-        squares = np.zeros(len(tokens), np.float32)
-        keys = np.empty(len(tokens) + _MOST_STAND_INS, np.int64)
-        _look_up(self.table, words, tokens, keys, np.empty(len(keys), np.int32), vectors, squares)
-        return vectors, squares
+        return _token_vectors(self.table, words, tokens)
 
     def matrix(self, texts: Tokenised) -> np.ndarray:
         from scipy import sparse
@@ -84,7 +80,7 @@ class Knowledge(Block):
         return sums
 
     def fold(self, weights: np.ndarray, share: float) -> list[Folded]:
-        return [_FoldedKnowledge(self, weights.astype(sum_type(weights)) * share)]
+        return [_FoldedKnowledge(self, weights, share)]
 
     def token_shares(self, text: Tokenised, weights: np.ndarray) -> np.ndarray:
         tokens = text.tokens.items[: text.tokens.offsets[-1]]
@@ -107,6 +103,16 @@ class Knowledge(Block):
         return (tokens & skipped_marks(self.chain.config) == 0).astype(np.float32)
 
 
+def _token_vectors(
+    table: WordVectors, words: Words, tokens: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    vectors = np.zeros((len(tokens), table.codes.shape[1]), np.float32)
+    squares = np.zeros(len(tokens), np.float32)
+    keys = np.empty(len(tokens) + _MOST_STAND_INS, np.int64)
+    _look_up(table, words, tokens, keys, np.empty(len(keys), np.int32), vectors, squares)
+    return vectors, squares
+
+
 def quantised(vectors: np.ndarray) -> Parts:
     """Return the `codes` and `scales` that hold each number of `vectors` in one byte."""
     scales = np.maximum(np.abs(vectors).max(1) / 127, 1e-7).astype(np.float16)
@@ -125,16 +131,18 @@ def lengths_of(squares: np.ndarray) -> np.ndarray:
 
 
 class _FoldedKnowledge(Folded):
-    def __init__(self, block: Knowledge, weights: np.ndarray) -> None:
-        self.block, self.normalised, classes = block, [True], weights.shape[1]
-        self.table = np.pad(
-            np.ascontiguousarray(weights), [(1, 0), (0, sum_width(classes) - classes)]
-        )
-        self.every_row, self.classes = np.arange(len(weights), dtype=np.int32), classes
+    def __init__(self, block: Knowledge, weights: np.ndarray, share: float) -> None:
+        self.normalised, classes = [True], weights.shape[1]
+        self.vectors = block.table._replace(factors=block.table.factors * np.float32(share))
+        # A vector has no number for the row of zeros, so all rows move up by one.
+        self.table = as_table(weights, sum_width(classes))[1:]
+        self.every_row, self.classes = np.arange(len(weights), dtype=np.int32) - 1, classes
 
     def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
         for at in range(0, len(tokens), _TOKENS_AT_ONCE):
-            vectors, squares = self.block.token_vectors(words, tokens[at : at + _TOKENS_AT_ONCE])
+            vectors, squares = _token_vectors(
+                self.vectors, words, tokens[at : at + _TOKENS_AT_ONCE]
+            )
             _add_scores(
                 vectors, squares, self.table, self.every_row, self.classes, rows[at:], column
             )
@@ -150,15 +158,21 @@ def _look_up(
     vectors: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    index, count = Index(table.keys, table.slots), len(tokens)
+    slots, count, width = table.slots, len(tokens), table.codes.shape[1]
+    fetch_all(slots, count)
+    fetch_all(table.codes, count)
+    fetch_all(table.scales, count)
+    fetch_all(table.weights, count)
     for at in range(count):
         keys[at] = short_key(words.keys[np.uint32(tokens[at] >> WORD_SHIFT)])
-    find_each(index, keys[:count], rows)
+    find_each(slots, keys[:count], rows)
     for at in range(count):
+        for column in range(0, width, LINE_BYTES):
+            fetch(table.codes, rows[min(at + 8, count - 1)] * width + column)
         row, share = rows[at], 1.0
         if row < 0:
             row, share = _stand_in(
-                index, words, tokens[at] >> WORD_SHIFT, keys[count:], rows[count:]
+                slots, words, tokens[at] >> WORD_SHIFT, keys[count:], rows[count:]
             )
         if row >= 0:
             codes, factors = table.codes[row], table.factors[1 if tokens[at] & NEGATED else 0]
@@ -170,7 +184,7 @@ def _look_up(
 
 @inline
 def _stand_in(
-    index: Index, words: Words, word: int, keys: np.ndarray, rows: np.ndarray
+    slots: np.ndarray, words: Words, word: int, keys: np.ndarray, rows: np.ndarray
 ) -> tuple[int, float]:
     """Return the row that stands for an unknown word, or -1, and how surely it does."""
     start, key, count = words.offsets[word], EMPTY_KEY, 1
@@ -179,7 +193,7 @@ def _stand_in(
         key = extend_key(key, words.data[np.uint64(start + at)])
         keys[count] = short_key(key)
         count += at + 1 >= _SHORTEST_OPENING
-    find_each(index, keys[:count], rows)
+    find_each(slots, keys[:count], rows)
     row = -1
     for at in range(1, count):
         row = rows[at] if rows[at] >= 0 else row
@@ -198,5 +212,5 @@ def _add_scores(
 ) -> None:
     for at in range(len(vectors)):
         if squares[at]:
-            add_rows(table, every_row, vectors[at], rows[at][column:])
+            add_rows(table, vectors[at], every_row, rows[at][column:])
             rows[at, column + classes] = squares[at]

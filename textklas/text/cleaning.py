@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textklas.compiled.blocks import BLOCK, between, equal, first_bit
 from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import Strings, code_at, copy_bytes, is_digit, is_letter
 from textklas.config import Config
@@ -13,7 +14,7 @@ SENTENCE_END = 0x1E  # ASCII's record separator; sentence splitting puts it betw
 WORD_BREAK = 0x1F  # Parts words that no space parts, as in `#a#b`.
 
 _BLANK, _SLASH, _AT, _HASH, _DOT, _COLON, _UNDERSCORE, _HYPHEN = b" /@#.:_-"
-_H, _R, _S, _T, _W = b"hrstw"
+_H, _R, _S, _T, _W, _CAPITAL_A, _CAPITAL_W, _CAPITAL_Z, _TILDE = b"hrstwAWZ~"
 _LINKS, _HANDLES, _RT, _HASH_SIGNS, _HASHTAGS = (1 << bit for bit in range(5))
 _LONGEST_ADDRESS = 80
 # Without `http://` or `www.`, only a host that ends in one of these and has a path is a link.
@@ -23,9 +24,13 @@ _DOMAINS = np.array(
 
 
 class Cleaner(NamedTuple):
-    """`plain` maps a byte to its cleaned form, or to zero where it needs a closer look."""
+    """`plain` maps a byte to its cleaned form, or to zero where it needs a closer look.
+
+    It changes only the case of printable bytes, but for the dot and those in `odd`.
+    """
 
     plain: np.ndarray
+    odd: np.ndarray
     kinds: np.ndarray
     rewrites: np.ndarray
     steps: int
@@ -45,17 +50,19 @@ def build_cleaner(alphabet: Alphabet, config: Config) -> Cleaner:
         + _RT * config.remove_rt
         + {"keep": 0, "text": _HASH_SIGNS, "remove": _HASHTAGS}[config.hashtags]
     )
-    return Cleaner(plain, alphabet.kinds, alphabet.rewrites, steps)
+    printable = np.arange(_BLANK, _TILDE + 1, dtype=np.uint8)
+    usual = printable.tobytes().lower() if plain[_CAPITAL_A] != _CAPITAL_A else printable
+    odd = printable[(plain[printable] != np.frombuffer(usual, np.uint8)) & (printable != _DOT)]
+    return Cleaner(plain, odd, alphabet.kinds, alphabet.rewrites, steps)
 
 
 def clean(cleaner: Cleaner, texts: Strings, origins: np.ndarray | None = None) -> Strings:
-    """Return the cleaned texts. Each ends in an added space, which spares the scanner a check.
+    """Return the cleaned texts. Each ends in a space, and a `BLOCK` of spaces follows the last.
 
     `origins` gets, for each byte written, where its character starts in `texts`.
     """
-    cleaned = Strings(
-        np.empty(len(texts.data) + len(texts.offsets), np.uint8), np.empty_like(texts.offsets)
-    )
+    room = len(texts.data) + len(texts.offsets) + BLOCK
+    cleaned = Strings(np.empty(room, np.uint8), np.empty_like(texts.offsets))
     _clean(cleaner, texts, cleaned, origins)
     return cleaned
 
@@ -70,6 +77,14 @@ def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings, origins: np.ndarr
         if cleaner.steps & _RT and is_rt(data, at, end - 1) and not is_digit(data[at + 3]):
             at += 2
         while at < end:
+            if at + BLOCK <= len(data):
+                length = min(_copy_ordinary(cleaner, data, at, out, size), end - at)
+                if origins is not None:
+                    for step in range(length):
+                        origins[size + step] = at + step
+                at, size = at + length, size + length
+                if length == BLOCK or at == end:
+                    continue
             byte, read, written = cleaner.plain[data[np.uint64(at)]], at, size
             if byte:
                 out[np.uint64(size)] = byte
@@ -83,7 +98,21 @@ def _clean(cleaner: Cleaner, texts: Strings, cleaned: Strings, origins: np.ndarr
                 origins[size - 1 if data[read] == _AT and at == read + 1 else written : size] = read
         out[size] = _BLANK
         size = cleaned.offsets[row] = size + 1
-    out[size] = _BLANK
+    out[size : size + BLOCK] = _BLANK
+
+
+@inline
+def _copy_ordinary(cleaner: Cleaner, data: np.ndarray, at: int, out: np.ndarray, size: int) -> int:
+    """Copy a block in the wanted case, and return how many of its first bytes need no more."""
+    lowering = 0x20 * (cleaner.plain[_CAPITAL_A] != _CAPITAL_A)
+    for step in range(BLOCK):
+        byte = data[np.uint64(at + step)]
+        out[np.uint64(size + step)] = byte + lowering * (_CAPITAL_A <= byte <= _CAPITAL_Z)
+    after_w = (equal(data, at, _W) | equal(data, at, _CAPITAL_W)) << 1 | 1
+    stops = ~between(data, at, _BLANK, _TILDE) | equal(data, at, _DOT) & after_w
+    for byte in cleaner.odd:
+        stops |= equal(data, at, byte)
+    return first_bit(stops)
 
 
 @inner

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textklas.compiled.blocks import BLOCK
 from textklas.compiled.jit import inline, inner, kernel
 from textklas.compiled.strings import Strings, is_digit, is_letter
 from textklas.text.alphabet import DIGIT, FLAG, LETTER, REWRITTEN
@@ -48,10 +49,10 @@ def unmask(
 ) -> Strings:
     """Return `cleaned` joined and marked, and update `origins`, which has room for `GROWTH`."""
     read = _Traced(cleaned.data, origins[: len(cleaned.data)].copy(), source.data, kinds)
-    written = read._replace(data=np.empty(len(origins), np.uint8), origins=origins)
+    written = read._replace(data=np.empty(len(origins) + BLOCK, np.uint8), origins=origins)
     offsets, root = np.zeros_like(cleaned.offsets), np.empty(LONGEST_WORD, np.uint8)
     _unmask(stems, listed, read, cleaned.offsets, written, offsets, root)
-    return Strings(written.data[: offsets[-1] + 1], offsets)
+    return Strings(written.data[: offsets[-1] + BLOCK], offsets)
 
 
 @kernel
@@ -95,7 +96,7 @@ def _unmask(
             elif suffixed and not known:
                 first, size = _mark(_SUFFIXED, out, first, size)
         offsets[row] = size
-    out.data[size] = _BLANK
+    out.data[size : size + BLOCK] = _BLANK
 
 
 @inline

@@ -12,7 +12,7 @@ from textklas.text import spelling
 from textklas.text.chain import Chain
 from textklas.text.edits import Edits
 from textklas.text.places import Places, find_places
-from textklas.text.scanner import Ragged, add_new_words, scan
+from textklas.text.scanner import Notes, Ragged, add_new_words, scan
 from textklas.text.tokens import dropped_flags, to_tokens
 from textklas.text.words import (
     FLAGS,
@@ -51,7 +51,7 @@ class Lexicon:
         self.chain = chain
         self.words = resized(chain.listed, _FIRST_WORDS, 16 * _FIRST_WORDS)
         self._scratch = np.empty((3, spelling.LONGEST_WORD), np.uint8)
-        self._notes = np.empty((2, 0), np.int64)
+        self._notes = Notes.of_size(0)
         self._learned = 0
         self._learn()
 
@@ -59,22 +59,21 @@ class Lexicon:
         return self._learned
 
     def is_full(self) -> bool:
-        return (
-            self._learned > MOST_WORDS or max(len(self.words.data), self._notes.size) > MOST_BYTES
-        )
+        most_bytes = max(len(self.words.data), 2 * len(self._notes.keys))
+        return self._learned > MOST_WORDS or most_bytes > MOST_BYTES
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.words = Words(*(array.copy() for array in self.words))
-        twin._scratch, twin._notes = np.empty_like(self._scratch), np.empty_like(self._notes)
+        twin.words = resized(self.words, 0, len(self.words.data))
+        twin._scratch, twin._notes = np.empty_like(self._scratch), Notes.of_size(0)
         return twin
 
     def scan(self, prepared: Strings, origins: np.ndarray | None = None) -> Ragged:
         """Return the word ids of texts that `Chain.prepare` returned."""
         cleaned = self.chain.clean(prepared, origins)
         size = len(cleaned.data)
-        if self._notes.shape[1] < size:
-            self._notes = np.empty((2, 2 * size), np.int64)
+        if len(self._notes.keys) < size:
+            self._notes = Notes.of_size(size * 3 // 2)
         found = Ragged(np.empty(size, np.int32), np.empty_like(cleaned.offsets))
         if new := scan(self.chain.alphabet.kinds, cleaned, self.words, self._notes, found):
             self.words = with_room(self.words, new, size)
@@ -104,7 +103,7 @@ class Lexicon:
         found = self.scan(prepared, origins)
         sources = np.empty(found.offsets[-1] * self.chain.longest_meaning, np.int64)
         tokens = self.tokens(found, self.chain.config, sources)
-        spans = self._notes[1, sources[: tokens.offsets[-1]]]
+        spans = self._notes.spans[sources[: tokens.offsets[-1]]]
         first, last = origins[spans >> 32], origins[(spans & 0xFFFFFFFF) - 1]
         places = find_places(texts, trail, prepared, first, last, tokens.offsets)
         return Tokenised(self.words, tokens, lambda: unpack(prepared)), places

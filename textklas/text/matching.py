@@ -141,7 +141,7 @@ def _term_at(trie: _Trie, data: np.ndarray, at: int, end: int) -> tuple[int, int
     at += at + 1 < end and (data[at] == _AT or data[at] == _HASH)
     while at < end and data[at] != _HYPHEN:
         key, at = extend_key(key, data[at] | 0x20 * (_A <= data[at] <= _Z)), at + 1
-    form = find(trie.forms, key)
+    form = find(trie.forms.slots, key)
     return trie.terms[form] if form >= 0 else _NONE, at
 
 
@@ -199,7 +199,7 @@ def _find_phrases(trie: _Trie, found: Ragged, hits: np.ndarray) -> int:
             row += 1
         node, best, last, at = -1, -1, start, start
         while at < len(hits) and hits[at, 2] - place == at - start:
-            node = find(trie.steps, (node + 1) << 32 | hits[at, 0])
+            node = find(trie.steps.slots, (node + 1) << 32 | hits[at, 0])
             if node < 0 or hits[at, 1] >= found.offsets[row]:
                 break
             if trie.sizes[node]:

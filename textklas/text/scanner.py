@@ -1,23 +1,19 @@
 """Word tokenisation: one pass over cleaned bytes that yields word ids."""
 
-from string import punctuation
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from textklas.compiled.index import EMPTY_KEY, PRIME, Index, extend_key, find, find_each, key_of
-from textklas.compiled.jit import inner, kernel
-from textklas.compiled.strings import Strings, code_at, is_digit, is_letter
+from textklas.compiled.blocks import BLOCK, between, bits_below, equal, first_bit
+from textklas.compiled.index import find, find_each, key_of
+from textklas.compiled.jit import inline, inner, kernel
+from textklas.compiled.strings import Strings, code_at, is_digit, is_letter, keys_of_spans
 from textklas.text.alphabet import DIGIT, EMOJI, FLAG, JOINER, LETTER, MODIFIER, REWRITTEN, SYMBOL
 from textklas.text.cleaning import SENTENCE_END
 from textklas.text.words import ENDS_AT_HYPHEN, FLAGS, Words, intern
 
 _BLANK, _HYPHEN, _APOSTROPHE, _DOT, _COMMA, _COLON, _SLASH, _AT, _HASH = b" -'.,:/@#"
-_ALPHANUMERIC = np.array([bytes([byte]).isalnum() for byte in range(256)])
-# What a byte multiplies the running key by: a space resets it. Other bytes need a closer look.
-_SIGN = -1
-_FACTORS = np.where(_ALPHANUMERIC, PRIME, -2)
-_FACTORS[_BLANK], _FACTORS[list(punctuation.encode())] = 0, _SIGN
+_ZERO, _NINE, _CAPITAL_A, _CAPITAL_Z, _A, _Z, _FIRST_SIGN, _LAST_SIGN = b"09AZaz!~"
 
 
 class Ragged(NamedTuple):
@@ -27,52 +23,73 @@ class Ragged(NamedTuple):
     offsets: np.ndarray
 
 
-@kernel
-def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: np.ndarray, found: Ragged) -> int:
-    """Fill `found` with each text's word ids, and return how many are -1, for a new word.
+class Notes(NamedTuple):
+    """Each scanned word's key, and its start and end as the halves of one number."""
 
-    The rows of `notes` get each word's key, and its start and end as the halves of one number.
-    """
-    data, keys, spans, count = texts.data, notes[0], notes[1], 0
+    keys: np.ndarray
+    spans: np.ndarray
+
+    @classmethod
+    def of_size(cls, size: int) -> Self:
+        # Apart, since numpy asks for huge pages from 4 MB on, and one can take 10 ms to get.
+        return cls(np.empty(size, np.int64), np.empty(size, np.int64))
+
+
+@kernel
+def scan(kinds: np.ndarray, texts: Strings, words: Words, notes: Notes, found: Ragged) -> int:
+    """Fill `found` with each text's word ids, and return how many are -1, for a new word."""
+    data, (keys, spans), count = texts.data, notes, 0
     found.offsets[0] = 0
     for row in range(1, len(texts.offsets)):
         at, end = texts.offsets[row - 1], texts.offsets[row]
-        start, key = at, EMPTY_KEY
         while at < end:
-            byte = data[np.uint64(at)]
-            factor = _FACTORS[byte]
-            if factor >= 0:
-                # A letter, digit or space: no branch here, since word ends are unpredictable.
-                keys[np.uint64(count)], spans[np.uint64(count)] = key, start << 32 | at
-                count += (factor == 0) & (at > start)
-                key, at = (key ^ byte) * factor, at + 1
-                start = max(start, at * (factor == 0))
-            elif factor == _SIGN and data[np.uint64(at + 1)] == _BLANK:
-                keys[np.uint64(count)], spans[np.uint64(count)] = key, start << 32 | at
-                count += at > start
-                keys[count], spans[count] = extend_key(EMPTY_KEY, byte), at << 32 | at + 1
-                count, start, key, at = count + 1, at + 2, EMPTY_KEY, at + 2
-            elif byte == _HYPHEN and at > start and _ends_negator(words, key, data, start, at):
-                keys[count], spans[count] = key, start << 32 | at
-                count, start, key, at = count + 1, at + 1, EMPTY_KEY, at + 1
+            count, start, stop = _plain_tokens(data, at, end, spans, count)
+            if start == end or (start > at and stop == at + BLOCK):
+                at = start
+                continue
+            if data[stop] == _HYPHEN and stop > start and _ends_negator(words, data, start, stop):
+                at = stop + 1
             else:
-                stop, at = _token_end(kinds, data, start, at, end)
-                keys[count], spans[count] = key_of(data, start, stop), start << 32 | stop
-                count, start, key = count + (stop > start), at, EMPTY_KEY
+                stop, at = _token_end(kinds, data, start, stop, end)
+            spans[count] = start << 32 | stop
+            count += stop > start
         found.offsets[row] = count
     ids, new = found.items[:count], 0
-    find_each(Index(words.keys, words.slots), keys[:count], ids)
+    keys_of_spans(data, spans[:count], keys)
+    find_each(words.slots, keys[:count], ids)
     for at in range(count):
         new += ids[at] < 0
     return new
 
 
+@inline
+def _plain_tokens(
+    data: np.ndarray, at: int, end: int, spans: np.ndarray, count: int
+) -> tuple[int, int, int]:
+    """Note the ASCII words, and the signs before a space, up to any other byte or a block's end.
+
+    Returns the new count, where the unfinished token starts, and where reading stopped.
+    """
+    letters = between(data, at, _A, _Z) | between(data, at, _CAPITAL_A, _CAPITAL_Z)
+    letters |= between(data, at, _ZERO, _NINE)
+    blanks = equal(data, at, _BLANK)
+    signs = between(data, at, _FIRST_SIGN, _LAST_SIGN) & ~letters & blanks >> 1
+    signs &= bits_below(BLOCK - 1)
+    length = min(first_bit(~(letters | blanks | signs)), end - at)
+    starts = (letters & ~(letters << 1) | signs) & bits_below(length)
+    ends = (~letters & letters << 1 | signs << 1) & bits_below(length)
+    while ends:
+        spans[np.uint64(count)] = at + first_bit(starts) << 32 | at + first_bit(ends)
+        count, starts, ends = count + 1, starts & starts - 1, ends & ends - 1
+    return count, at + min(first_bit(starts), length), at + length
+
+
 @kernel
-def add_new_words(texts: Strings, words: Words, notes: np.ndarray, found: Ragged) -> None:
+def add_new_words(texts: Strings, words: Words, notes: Notes, found: Ragged) -> None:
     for at in range(found.offsets[-1]):
         if found.items[at] < 0:
-            start, end = notes[1, at] >> 32, notes[1, at] & 0xFFFFFFFF
-            found.items[at] = intern(words, notes[0, at], texts.data, start, end)
+            start, end = notes.spans[at] >> 32, notes.spans[at] & 0xFFFFFFFF
+            found.items[at] = intern(words, notes.keys[at], texts.data, start, end)
 
 
 @inner
@@ -83,9 +100,10 @@ def kind_at(kinds: np.ndarray, data: np.ndarray, at: int) -> tuple[int, int]:
 
 
 @inner
-def _ends_negator(words: Words, key: int, data: np.ndarray, start: int, hyphen: int) -> bool:
+def _ends_negator(words: Words, data: np.ndarray, start: int, hyphen: int) -> bool:
     """Tell the hyphen of `gak-enak`, which is as a space, from that of `jangan-jangan`."""
-    word = find(Index(words.keys, words.slots), key)
+    key = key_of(data, start, hyphen)
+    word = find(words.slots, key)
     if word < 0 or not words.facts[word, FLAGS] & ENDS_AT_HYPHEN or not is_letter(data[hyphen + 1]):
         return False
     return key_of(data, hyphen + 1, min(2 * hyphen + 1 - start, len(data))) != key
@@ -119,7 +137,7 @@ def _joins(data: np.ndarray, at: int) -> bool:
     """Tell whether a sign is inside a word, as in `covid-19`, `jum'at` and `Rp10.000`."""
     sign, before, after = data[at], data[at - 1], data[at + 1]
     if sign == _HYPHEN:
-        return _ALPHANUMERIC[after]
+        return is_letter(after) or is_digit(after)
     if sign == _APOSTROPHE:
         return is_letter(before) and is_letter(after)
     return sign in (_DOT, _COMMA, _COLON, _SLASH) and is_digit(before) and is_digit(after)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from textklas.compiled.index import Index, find, key_of
+from textklas.compiled.index import find, key_of
 from textklas.compiled.jit import inline, inner, kernel
+from textklas.compiled.lanes import fetch_all
 from textklas.compiled.strings import copy_bytes, is_digit, is_letter
 from textklas.text.alphabet import EMOJI, FLAG, SYMBOL
 from textklas.text.scanner import kind_at
@@ -39,7 +40,11 @@ def learn(
 ) -> bool:
     """Work out the facts of each new word. Returns False if `words` ran out of room first."""
     counts, facts, data = words.counts, words.facts, words.data
-    root = scratch[2]
+    root, new = scratch[2], counts[SIZE] - counts[LEARNED]
+    fetch_all(stems.words.slots, 3 * new)
+    fetch_all(stems.weights, new // 2)
+    fetch_all(stems.roots.offsets, new // 3)
+    fetch_all(stems.roots.data, new // 3)
     while counts[LEARNED] < counts[SIZE]:
         word, size = counts[LEARNED], counts[SIZE]
         if size + 2 > len(facts) or words.offsets[size] + 2 * LONGEST_WORD > len(data):
@@ -164,5 +169,5 @@ def _shorten(word: np.ndarray, size: int, way: int, out: np.ndarray) -> int:
 def is_known(
     stems: StemTables, words: Words, word: np.ndarray, size: int, root: np.ndarray
 ) -> bool:
-    listed = 0 <= find(Index(words.keys, words.slots), key_of(word, 0, size)) < words.counts[LISTED]
+    listed = 0 <= find(words.slots, key_of(word, 0, size)) < words.counts[LISTED]
     return listed or find_root(stems, word, 0, size, root) > 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textklas.compiled.index import Index, build_index, find, insert
+from textklas.compiled.index import build_index, find, insert
 from textklas.compiled.jit import inline, kernel
 from textklas.compiled.strings import Strings, copy_bytes, keys_of
 
@@ -68,13 +68,12 @@ def padded(array: np.ndarray, length: int) -> np.ndarray:
 @inline
 def intern(words: Words, key: int, data: np.ndarray, start: int, end: int) -> int:
     """Return the id of the word `data[start:end]`, adding it if it is new."""
-    index = Index(words.keys, words.slots)
-    word = find(index, key)
+    word = find(words.slots, key)
     if word < 0:
         word = words.counts[SIZE]
         words.keys[word], words.counts[SIZE] = key, word + 1
         words.offsets[word + 1] = copy_bytes(data, start, end, words.data, words.offsets[word])
-        insert(index, word)
+        insert(words.slots, key, word)
     return word
 
 

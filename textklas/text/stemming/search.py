@@ -48,7 +48,7 @@ def _best_root(tables: StemTables, data: np.ndarray, start: int, end: int, only:
                         key, letters = extend_key(key, readings[prefix, RESTORED]), letters + 1
                     for position in range(at, stop):
                         key = extend_key(key, data[position])
-                    word = find(tables.words, key)
+                    word = find(tables.words.slots, key)
                     if word < 0 or (only != _ANY and word != only):
                         continue
                     score = tables.weights[word] + _LETTER_WEIGHT * min(letters, _LETTERS_COUNTED)

@@ -17,7 +17,7 @@ _EXCEPTION = 15
 
 
 class StemTables(NamedTuple):
-    """Listed word `i` is found through `index`, and has root `roots[i]` and weight `weights[i]`."""
+    """Listed word `i` is found in `words`, and has root `roots[i]` and weight `weights[i]`."""
 
     words: Index
     roots: Strings

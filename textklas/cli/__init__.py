@@ -72,7 +72,7 @@ def main() -> None:
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # Cleans up.
-    gc.set_threshold(100_000)  # Imports make many objects, and hardly any garbage.
+    gc.set_threshold(500_000)  # Imports make many objects, and hardly any garbage.
     try:
         # On Windows, Click would expand *, ? and ~ in texts too. The reader expands patterns.
         app(prog_name="textklas", windows_expand_args=False)

@@ -159,7 +159,7 @@ def phrase_keys(rules: NgramRules, words: Words, tokens: np.ndarray, out: np.nda
     Every token gets `word_ngrams - 1` keys; those that would reach past a FIRST token are 0.
     """
     width = max(rules.word_ngrams - 1, 0)
-    fetch_all(words.keys[: words.counts[SIZE]], len(tokens) // 16)
+    fetch_all(words.keys[: min(words.counts[SIZE], len(tokens))], len(tokens))  # The common ones.
     for shorter in range(width):
         previous = 0
         for at in range(len(tokens)):

@@ -111,7 +111,10 @@ class Judge:
         """Return a verdict for each thing that each text names, by row and then by thing."""
         given = as_texts(texts)
         parts = self._pool.map(self._judge, given, threads)
-        rows = [part.rows + shard.start for part, shard in zip(parts, given.shards(), strict=True)]
+        rows = [
+            part.rows + shard.start
+            for part, shard in zip(parts, given.shards(threads), strict=True)
+        ]
         _, things, codes, confidence, evidence = zip(*parts, strict=True)
         ends = np.cumsum(np.concatenate([[0], *(np.diff(each.offsets) for each in evidence)]))
         joined = Strings(np.concatenate([each.data for each in evidence]), ends)

@@ -186,7 +186,8 @@ class EntityModel(Stored):
             return columns, chances[sure], [strings[row][start:end] for row, start, end in places]
 
         spans, chances, names = zip(
-            *in_parallel(find, given.shards(), threads or self.threads), strict=True
+            *in_parallel(find, given.shards(threads or self.threads), threads or self.threads),
+            strict=True,
         )
         rows, starts, ends, kinds = np.ascontiguousarray(np.hstack(spans))
         types = np.array(self.contents.types, object)[kinds].tolist()

@@ -61,7 +61,7 @@ class Scorer:
                 lambda worker, shard: finish(*self._score(worker, shard, cells)), given.packed(rows)
             )
 
-        return in_parallel(score, given.shards(8 * len(self._contents.classes)), threads)
+        return in_parallel(score, given.shards(threads, 8 * len(self._contents.classes)), threads)
 
     def inputs(self, given: Any) -> Texts:
         """Take texts; or, for a model that reads columns, a table."""

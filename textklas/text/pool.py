@@ -41,4 +41,6 @@ class Pool(Generic[Worker]):
         self, work: Callable[[Worker, Strings], Result], texts: Texts, threads: int | None = None
     ) -> list[Result]:
         """Return the result for each shard of `texts`, in order."""
-        return in_parallel(lambda rows: self.run(work, texts.packed(rows)), texts.shards(), threads)
+        return in_parallel(
+            lambda rows: self.run(work, texts.packed(rows)), texts.shards(threads), threads
+        )

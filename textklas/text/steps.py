@@ -61,7 +61,7 @@ class Tokeniser:
                 shown += pool.run(partial(_tokens_under, configs), prepared)
             return shown
 
-        return in_parallel(work, (given := as_texts(texts)).shards(), threads)
+        return in_parallel(work, (given := as_texts(texts)).shards(threads), threads)
 
     def _before_scanning(self, prepared: Strings) -> list[Strings]:
         # Python takes the marks between sentences and between words for white space.

@@ -10,9 +10,12 @@ import numpy as np
 
 from textklas import limits
 from textklas.compiled.strings import Strings, pack
+from textklas.compiled.threads import thread_count
 from textklas.errors import DataError
 
-SHARD_BYTES = 3 * 2**16  # A shard and what is made from it stay in the processor's cache.
+# Small shards share out evenly and need little new memory. Large ones cost less in a long job.
+_SHARD_BYTES, _LARGE_SHARD_BYTES = 3 * 2**16, 2**20
+_SHARDS_A_HELPER = 24
 _MOST_ANSWER_BYTES = 2**22
 
 
@@ -30,8 +33,8 @@ class Texts:
             map(_as_text, self.items if isinstance(self.items, list) else self.items.to_pylist())
         )
 
-    def shards(self, answer_bytes: int = 8) -> list[range]:
-        """Cut the rows into runs of about `SHARD_BYTES`, judging by a sample of them.
+    def shards(self, threads: int | None = None, answer_bytes: int = 8) -> list[range]:
+        """Cut the rows into runs for so many threads, judging their sizes by a sample.
 
         Runs are shorter if the answers for their rows, of `answer_bytes` each, would be too large.
         """
@@ -43,8 +46,10 @@ class Texts:
             size = sum(len(str(text)) for text in sample) * rows // len(sample)
         else:
             size = self.items.nbytes
-        needed = max((size + 8 * rows) // SHARD_BYTES, answer_bytes * rows // _MOST_ANSWER_BYTES)
-        count = min(rows, needed + 1)
+        size += 8 * rows
+        shared_out = min(size // _SHARD_BYTES, _SHARDS_A_HELPER * (thread_count(threads) - 1))
+        needed = size // _LARGE_SHARD_BYTES, shared_out, answer_bytes * rows // _MOST_ANSWER_BYTES
+        count = min(rows, max(needed) + 1)
         return [range(*ends) for ends in pairwise(rows * at // count for at in range(count + 1))]
 
     def packed(self, rows: range) -> Strings:

@@ -174,9 +174,12 @@ def _from_names(
     labels: list[Any], classes: Sequence[Any] | None
 ) -> tuple[np.ndarray, list[Any], Task]:
     collections = list | tuple | set | frozenset | np.ndarray
-    several = any(isinstance(label, collections) for label in labels)
-    rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
-    names = set(chain(*rows))
+    several = any(issubclass(kind, collections) for kind in set(map(type, labels)))
+    count, at = len(labels), np.arange(len(labels))
+    if several:
+        rows = [list(label) if isinstance(label, collections) else [label] for label in labels]
+        at, labels = at.repeat(list(map(len, rows))), list(chain(*rows))
+    names = set(labels)
     if not all(map(label_key, names)):
         raise DataError("Some labels are missing (None, NaN or empty). Drop those rows first.")
     if len({isinstance(name, str) for name in names}) > 1:
@@ -184,9 +187,8 @@ def _from_names(
     _check_count(len(names))
     ordered = np.array(sorted(names) if classes is None else classes).tolist()
     columns = {name: at for at, name in enumerate(ordered)}
-    targets = np.zeros((len(rows), len(ordered)), bool)
-    at = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    targets[at, np.array([columns[name] for name in chain(*rows)], int)] = True
+    targets = np.zeros((count, len(ordered)), bool)
+    targets[at, np.array([columns[name] for name in labels], int)] = True
     return targets, ordered, SeveralLabels() if several else OneLabel()
 
 

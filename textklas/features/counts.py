@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from textklas.compiled.index import Index, find_all
-from textklas.compiled.jit import kernel
+from textklas.compiled.jit import inline, kernel
+from textklas.compiled.lanes import fetch
 from textklas.features.keys import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import distinct_forms
@@ -72,9 +73,10 @@ class NgramColumns(NamedTuple):
 
     def frequencies(self, rows: np.ndarray) -> np.ndarray:
         """Return how many of `rows` have each column."""
-        tallies = np.zeros((self.width + 1, 2), np.int32)
-        _count_texts(self.texts, self.lists, rows, tallies)
-        return tallies[:-1, 0].copy()
+        tallies = np.zeros((self.width, 2), np.int32)
+        listed = np.empty(self.sizes.max(initial=0), np.int32)
+        _count_texts(self.texts, self.lists, rows, listed, tallies)
+        return tallies[:, 0].copy()
 
     def narrowed(self, columns: np.ndarray) -> Self:
         """Keep only these columns, in this order."""
@@ -88,8 +90,8 @@ class NgramColumns(NamedTuple):
         from scipy import sparse
 
         most = self.sizes[rows].sum()
-        columns = Ragged(np.empty(most + 1, np.int32), np.zeros(len(rows) + 1, np.int64))
-        counts, tally = np.empty(most, np.float32), np.zeros(self.width + 1, np.float32)
+        columns = Ragged(np.empty(most, np.int32), np.zeros(len(rows) + 1, np.int64))
+        counts, tally = np.empty(most, np.float32), np.zeros(self.width, np.float32)
         _count(self.texts, self.lists, rows, tally, columns, counts)
         size = columns.offsets[-1]
         offsets = columns.offsets.astype(np.int32 if size < 2**31 else np.int64)
@@ -109,6 +111,30 @@ def _list_phrase_keys(
     phrase_keys(rules, words, tokens, keys)
 
 
+@inline
+def _list_columns(
+    texts: Ragged, lists: Ragged, rows: np.ndarray, done: int, out: np.ndarray, tallies: np.ndarray
+) -> int:
+    """Write the columns of `rows[done]` to `out`, with their repeats, and return how many.
+
+    Their `tallies` are fetched from memory, and so is what the next rows will need.
+    """
+    items, offsets, last = texts.items, texts.offsets, len(rows) - 1
+    row, soon, later = rows[done], rows[min(done + 1, last)], rows[min(done + 2, last)]
+    fetch(items, offsets[rows[min(done + 3, last)]])
+    for each in items[offsets[later] : offsets[later + 1]]:
+        fetch(lists.offsets, each)
+    for each in items[offsets[soon] : offsets[soon + 1]]:
+        fetch(lists.items, lists.offsets[each])
+        fetch(lists.items, lists.offsets[each + 1])
+    size, width = 0, tallies.strides[0] // tallies.itemsize
+    for each in items[offsets[row] : offsets[row + 1]]:
+        for column in lists.items[lists.offsets[each] : lists.offsets[each + 1]]:
+            out[np.uint64(size)], size = column, size + (column >= 0)
+            fetch(tallies, column * width)
+    return size
+
+
 @kernel
 def _count(
     texts: Ragged,
@@ -120,13 +146,12 @@ def _count(
 ) -> None:
     """A row's columns come in the order met, which depends on that row alone."""
     size = 0
-    for done, row in enumerate(rows):
-        tally[-1] = 1  # Unknown features are tallied here, and never look new.
-        for each in texts.items[texts.offsets[row] : texts.offsets[row + 1]]:
-            for column in lists.items[lists.offsets[each] : lists.offsets[each + 1]]:
-                columns.items[np.uint64(size)] = column
-                size += tally[column] == 0
-                tally[column] += 1
+    for done in range(len(rows)):
+        listed = columns.items[size:]
+        for column in listed[: _list_columns(texts, lists, rows, done, listed, tally)]:
+            columns.items[np.uint64(size)] = column
+            size += tally[np.uint32(column)] == 0
+            tally[np.uint32(column)] += 1
         for at in range(np.uint64(columns.offsets[done]), np.uint64(size)):
             column = np.uint32(columns.items[at])
             counts[at], tally[column] = tally[column], 0
@@ -134,10 +159,11 @@ def _count(
 
 
 @kernel
-def _count_texts(texts: Ragged, lists: Ragged, rows: np.ndarray, tallies: np.ndarray) -> None:
-    """Each column has its number of texts, and beside it the last text that was counted."""
-    for text, row in enumerate(rows, 1):
-        for each in texts.items[texts.offsets[row] : texts.offsets[row + 1]]:
-            for column in lists.items[lists.offsets[each] : lists.offsets[each + 1]]:
-                tallies[column, 0] += tallies[column, 1] != text
-                tallies[column, 1] = text
+def _count_texts(
+    texts: Ragged, lists: Ragged, rows: np.ndarray, listed: np.ndarray, tallies: np.ndarray
+) -> None:
+    """Each column has its number of texts, and beside it how many rows were done at the last."""
+    for done in range(len(rows)):
+        for column in listed[: _list_columns(texts, lists, rows, done, listed, tallies)]:
+            tallies[np.uint32(column), 0] += tallies[np.uint32(column), 1] <= done
+            tallies[np.uint32(column), 1] = done + 1

@@ -175,9 +175,7 @@ class EntityModel(Stored):
 
         def find(shard: range) -> tuple[np.ndarray, np.ndarray, list[str]]:
             spans, chances = self._pool.run(_Worker.spans, given.packed(shard))
-            strings = given.items[shard.start : shard.stop]
-            if type(strings) is not list or set(map(type, strings)) != {str}:
-                strings = as_texts(strings).tolist()
+            strings = as_texts(given.items[shard.start : shard.stop]).tolist()
             sure = chances >= min_confidence
             rows, starts, ends, _ = columns = spans[sure].T
             count_halves(strings, rows, starts, ends)
@@ -185,10 +183,8 @@ class EntityModel(Stored):
             rows += shard.start
             return columns, chances[sure], [strings[row][start:end] for row, start, end in places]
 
-        spans, chances, names = zip(
-            *in_parallel(find, given.shards(threads or self.threads), threads or self.threads),
-            strict=True,
-        )
+        threads = threads or self.threads
+        spans, chances, names = zip(*in_parallel(find, given.shards(threads), threads), strict=True)
         rows, starts, ends, kinds = np.ascontiguousarray(np.hstack(spans))
         types = np.array(self.contents.types, object)[kinds].tolist()
         return Mentions(rows, starts, ends, list(chain(*names)), types, np.hstack(chances))

@@ -43,11 +43,12 @@ class Alphabet(NamedTuple):
 def build_alphabet(normalise: bool, lowercase: bool, unmask: bool = False) -> Alphabet:
     import regex
 
-    everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    codes = np.r_[:0x40000, 0xE0000:0xE1000].astype("<u4")  # The rest is empty or for private use.
+    everything = codes.tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.full(CODE_POINTS, SYMBOL, np.uint8)
     for kind, characters in _KINDS.items():
         for run in regex.finditer(f"[{characters}]+", everything):
-            kinds[run.start() : run.end()] = kind
+            kinds[codes[run.start() : run.end()]] = kind
     invisible = r"[\p{Default_Ignorable_Code_Point}--\u200d--[\U000e0020-\U000e007f]]"
     dropped = set(regex.findall(invisible, everything, regex.V1)) if normalise else set()
     changing = regex.findall(r"[\p{Changes_When_Lowercased}\P{NFKC_QC=Y}]", everything)

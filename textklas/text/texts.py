@@ -29,9 +29,8 @@ class Texts:
         return len(self.items)
 
     def tolist(self) -> list[str]:
-        return list(
-            map(_as_text, self.items if isinstance(self.items, list) else self.items.to_pylist())
-        )
+        items = self.items if isinstance(self.items, list) else self.items.to_pylist()
+        return list(items if set(map(type, items)) == {str} else map(_as_text, items))
 
     def shards(self, threads: int | None = None, answer_bytes: int = 8) -> list[range]:
         """Cut the rows into runs for so many threads, judging their sizes by a sample.

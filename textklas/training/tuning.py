@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from textklas.classifiers import classifier_type
-from textklas.compiled.threads import thread_count
+from textklas.compiled.threads import in_parallel, thread_count
 from textklas.config import FITTING_SETTINGS, Config
 from textklas.errors import DataError
 from textklas.metrics import accuracy, macro_f1
@@ -126,12 +126,15 @@ def _likeliest(
     scores: dict[float, np.ndarray], current: float, truth: np.ndarray, task: Task
 ) -> float:
     """Choose a block's weight by the Brier score, which is far steadier than F1 on few rows."""
-    step, losses = truth.size // _MOST_CELLS + 1, {}
-    for weight, each in scores.items():
+    step = truth.size // _MOST_CELLS + 1
+
+    def loss(each: np.ndarray) -> np.ndarray:
         logits = task.calibrate(each[::step], truth[::step]).apply(each[::step])
-        losses[weight] = np.square(task.probabilities(logits) - truth[::step]).sum(1)
+        return np.square(task.probabilities(logits) - truth[::step]).sum(1)
+
+    losses = dict(zip(scores, in_parallel(loss, list(scores.values())), strict=True))
     # The gain over the current weight, less one and a half standard errors.
-    gains = {weight: losses[current] - loss for weight, loss in losses.items()}
+    gains = {weight: losses[current] - own for weight, own in losses.items()}
     sure = {
         weight: gain.mean() - 1.5 * gain.std() / np.sqrt(len(gain))
         for weight, gain in gains.items()

@@ -26,7 +26,7 @@ def pack(strings: Sequence[str]) -> Strings:
             string.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
             for string in strings
         ]
-    offsets = np.array([0, *accumulate(map(len, encoded))], np.int64)
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
     return Strings(np.frombuffer(bytearray().join(encoded), np.uint8), offsets)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, build_index, extend_key, find, join_keys
 from textklas.compiled.jit import inline, inner
-from textklas.compiled.lanes import fetch_all
+from textklas.compiled.lanes import fetch, fetch_all
 from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FIRST, NEGATED, NEGATION_MARK, REPEATED, WORD_SHIFT
-from textklas.text.words import SIZE, STEM, Words
+from textklas.text.words import FACTS, SIZE, STEM, Words
 
 WORD, PHRASE, CONCEPT, PIECE = range(4)
 KIND_BITS = 3
@@ -88,12 +88,23 @@ def list_word_keys(rules: NgramRules, words: Words, tokens: np.ndarray, keys: Ra
     """Fill a row of `keys` for each token while there is room, and return how many were listed."""
     listed = 0
     while listed < len(tokens) and keys.offsets[listed] + ROOM_A_WORD <= len(keys.items):
-        used = keys.offsets[listed]
+        used, last = keys.offsets[listed], len(tokens) - 1
+        _fetch_words(words, tokens[min(listed + 4, last)], tokens[min(listed + 8, last)])
         keys.offsets[listed + 1] = used + _word_keys(
             rules, words, tokens[listed], keys.items[used:]
         )
         listed += 1
     return listed
+
+
+@inline
+def _fetch_words(words: Words, soon: int, later: int) -> None:
+    """Fetch what is known of a `later` token's word, and what that points to for one due `soon`."""
+    fetch(words.facts, (later >> WORD_SHIFT) * FACTS + STEM)
+    fetch(words.keys, later >> WORD_SHIFT)
+    fetch(words.offsets, later >> WORD_SHIFT)
+    fetch(words.keys, words.facts[soon >> WORD_SHIFT, STEM])
+    fetch(words.data, words.offsets[soon >> WORD_SHIFT])
 
 
 @inline

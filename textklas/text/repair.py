@@ -19,7 +19,6 @@ _ROUNDS = 10  # Damage comes in layers, as in `&amp;lt;br&amp;gt;`.
 _LONGEST_SPAN = 2_000
 _BLOCK = 32
 _RECENT = 1024
-_GROWTH = 3  # No fix lengthens a span more than Unicode normalisation can.
 _AMPERSAND, _LESS, _GREATER, _BACKSLASH, _SEMICOLON, _HASH, _QUOTE, _APOSTROPHE = b"&<>\\;#\"'"
 _B, _N, _R, _U, _X, _CAPITAL_U = b"bnruxU"
 
@@ -53,17 +52,15 @@ def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
     """Return the texts mended, through up to `_ROUNDS` layers. `trail` gets the edits made."""
     rows = np.arange(len(texts.offsets) - 1)
     for _ in range(_ROUNDS):
-        spans, distinct = (np.empty((len(texts.data) // 2 + 1, 3), np.int64) for _ in range(2))
-        found, kinds = _find_damage(texts, rows, spans, distinct, np.zeros(_RECENT, np.int32))
-        if not found:
-            break
-        spans, data = spans[:found], texts.data.data
-        damaged = [str(data[start:end], "utf-8") for start, end, _ in distinct[:kinds].tolist()]
+        spans, distinct = _damage(texts, rows)
+        data = texts.data.data
+        damaged = [str(data[start:end], "utf-8") for start, end, _ in distinct.tolist()]
         mended = list(map(_mend, damaged))
         if mended == damaged:
             break
-        result = Strings(np.empty(_GROWTH * len(data), np.uint8), np.zeros_like(texts.offsets))
         fixes = pack(mended)
+        room = len(data) + (fixes.offsets[1:] - fixes.offsets[:-1])[spans[:, 2]].sum()
+        result = Strings(np.empty(room, np.uint8), np.zeros_like(texts.offsets))
         rows = rows[: _splice(texts, spans, fixes, result, rows)]
         if trail is not None:
             trail.append(_edits(spans, fixes, np.array(list(map(str.__ne__, mended, damaged)))))
@@ -71,6 +68,16 @@ def repair(texts: Strings, trail: list[Edits] | None = None) -> Strings:
         if not any(map(str.isascii, damaged)):  # ftfy has already peeled every layer.
             break
     return texts
+
+
+def _damage(texts: Strings, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the suspect spans as rows of (start, end, which distinct one), and those."""
+    room = len(texts.data) // 32 + 8  # Room for the worst case would cost more than a second try.
+    while True:
+        spans, distinct = np.empty((room, 3), np.int64), np.empty((room, 3), np.int64)
+        room, kinds = _find_damage(texts, rows, spans, distinct, np.zeros(_RECENT, np.int32))
+        if room <= len(spans):
+            return spans[:room], distinct[:kinds]
 
 
 def _edits(spans: np.ndarray, fixes: Strings, changed: np.ndarray) -> Edits:
@@ -118,7 +125,7 @@ def _unescape(match: re.Match[str]) -> str:
 def _find_damage(
     texts: Strings, rows: np.ndarray, spans: np.ndarray, distinct: np.ndarray, recent: np.ndarray
 ) -> tuple[int, int]:
-    """Fill `spans` with rows of (start, end, row in `distinct`), and return how many each has."""
+    """Fill `spans` and `distinct` as far as there is room, and return how many rows each needs."""
     data, found = texts.data, 0
     for row in rows:
         at, end = texts.offsets[row], texts.offsets[row + 1]
@@ -170,7 +177,8 @@ def _may_start_damage(byte: int) -> bool:
 
 @inner
 def _note(data: np.ndarray, start: int, end: int, spans: np.ndarray, found: int) -> int:
-    spans[found, 0], spans[found, 1], spans[found, 2] = start, end, key_of(data, start, end)
+    if found < len(spans):
+        spans[found, 0], spans[found, 1], spans[found, 2] = start, end, key_of(data, start, end)
     return found + 1
 
 

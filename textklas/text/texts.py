@@ -42,7 +42,7 @@ class Texts:
             return [range(rows)]
         if isinstance(self.items, list):
             sample = self.items[:: max(rows // 64, 7)]
-            size = sum(len(str(text)) for text in sample) * rows // len(sample)
+            size = sum(map(len, map(str, sample))) * rows // len(sample)
         else:
             size = self.items.nbytes
         size += 8 * rows

@@ -145,7 +145,7 @@ def test_several_labels_keep_their_names_across_shards(posts, monkeypatch):
     model = TextClassifier(tune=False).fit(posts.texts, labels).model_
     texts = ["", *sorted(posts.texts, key=len)]
     expected = model.tags(texts, 0.6).labels()
-    monkeypatch.setattr("textklas.text.texts._LARGE_SHARD_BYTES", 500)
+    monkeypatch.setattr("textklas.text.texts._MOST_ANSWER_BYTES", 200)
     assert model.tags(texts, 0.6).labels() == expected
     assert len(set(expected)) > 3
 

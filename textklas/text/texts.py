@@ -16,7 +16,7 @@ from textklas.errors import DataError
 # Small shards share out evenly and need little new memory. Large ones cost less in a long job.
 _SHARD_BYTES, _LARGE_SHARD_BYTES = 3 * 2**16, 2**20
 _SHARDS_A_HELPER = 24
-_MOST_ANSWER_BYTES = 2**22
+_WIDE_ANSWER_BYTES, _MOST_ANSWER_BYTES = 64, 2**22
 
 
 class Texts:
@@ -35,7 +35,7 @@ class Texts:
     def shards(self, threads: int | None = None, answer_bytes: int = 8) -> list[range]:
         """Cut the rows into runs for so many threads, judging their sizes by a sample.
 
-        Runs are shorter if the answers for their rows, of `answer_bytes` each, would be too large.
+        Runs are shorter if each row has many `answer_bytes`, since the memory needed grows so.
         """
         rows = len(self.items)
         if rows < 8:
@@ -47,7 +47,8 @@ class Texts:
             size = self.items.nbytes
         size += 8 * rows
         shared_out = min(size // _SHARD_BYTES, _SHARDS_A_HELPER * (thread_count(threads) - 1))
-        needed = size // _LARGE_SHARD_BYTES, shared_out, answer_bytes * rows // _MOST_ANSWER_BYTES
+        largest = max(_LARGE_SHARD_BYTES // (1 + answer_bytes // _WIDE_ANSWER_BYTES), _SHARD_BYTES)
+        needed = size // largest, shared_out, answer_bytes * rows // _MOST_ANSWER_BYTES
         count = min(rows, max(needed) + 1)
         return [range(*ends) for ends in pairwise(rows * at // count for at in range(count + 1))]
 

@@ -65,7 +65,7 @@ def test_shares_and_bias_add_up_to_the_models_own_score(fit, config, text):
     if tokens:
         bias = explanation.details["totals"]["bias"]
         sums = [bias[name] + sum(w.shares[name] for w in explanation.words) for name in bias]
-        assert sums == pytest.approx(model.scorer.scores([text])[0][0], abs=1e-4)
+        assert sums == pytest.approx(model.scorer.scores([text])[0], abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_embeddings_are_one_separate_share(monkeypatch):
     data = model.explain("bagus deh").to_dict()
     total = sum(word["share"] for word in data["words"]) + data["embedding"] + data["bias"]
     assert data["embedding"] != 0
-    assert total == pytest.approx(model.scorer.scores(["bagus deh"])[0].max(), abs=1e-5)
+    assert total == pytest.approx(model.scorer.scores(["bagus deh"]).max(), abs=1e-5)
 
 
 def test_leaving_out_a_word_gives_its_fall_in_probability(fit):

@@ -296,3 +296,27 @@ def test_patterns_are_expanded(saved, tmp_path):
 )
 def test_paired_quotes_and_empty_rows(saved, content, texts):
     assert cells(saved(content))["text"] == texts
+
+
+@pytest.mark.parametrize("separator", [", ", "; ", ",  "])
+@pytest.mark.parametrize("quoted", [(1,), (1, 2), (0, 1, 2)])
+@pytest.mark.parametrize("copies", [1, 150])
+def test_a_space_may_be_typed_before_a_quoted_cell(saved, monkeypatch, separator, quoted, copies):
+    monkeypatch.setattr(source, "CHUNK_BYTES", 999)
+    texts = ['kata dia, "bagus"; cepat', "jelek,\nlambat", "biasa saja"] * copies
+    rows = [["id", "text", "label"], *([str(at), text, "netral"] for at, text in enumerate(texts))]
+    lines = (
+        separator.join(
+            '"' + cell.replace('"', '""') + '"' if at in quoted else cell
+            for at, cell in enumerate(row)
+        )
+        for row in rows
+    )
+    found = cells(saved("\n".join(lines)))
+    assert list(found) == rows[0]
+    assert [[*map(str.strip, row)] for row in zip(*found.values(), strict=True)] == rows[1:]
+
+
+def test_sentences_that_quote_someone_are_not_a_table(saved):
+    lines = ['Dia bilang, "bagus"', 'Kata ibu, "jelek, mahal"', 'Aku jawab, "ya"']
+    assert cells(saved("\n".join(lines))) == {"text": lines}

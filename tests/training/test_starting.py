@@ -59,7 +59,7 @@ def test_an_explanations_shares_still_add_up():
     model = TextClassifier(start="sentimen").fit(TEXTS, ["positif", "negatif", "netral"]).model_
     data = model.explain(UNSEEN[0]).to_dict()
     total = sum(word["share"] for word in data["words"]) + data["bias"]
-    assert total == pytest.approx(model.scorer.scores(UNSEEN[:1])[0].max(), abs=1e-4)
+    assert total == pytest.approx(model.scorer.scores(UNSEEN[:1]).max(), abs=1e-4)
 
 
 def test_what_cannot_be_started_from_or_with_is_refused(topics, mixed_topics):

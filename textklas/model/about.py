@@ -91,7 +91,7 @@ class Judge:
             return worker.sums, worker.sums.sums(words, tokens) / len(_PRAISE.split())
 
         sums, self._poles = self._pool.run(probe, pack([_PRAISE, _BLAME]))
-        chances = self._task.probabilities(scorer.scores([_PRAISE, _BLAME])[0] * scales + offsets)
+        chances = self._task.probabilities(scorer.scores([_PRAISE, _BLAME]) * scales + offsets)
         (good, bad), opposites = chances.argmax(1), np.arange(len(scales))
         # `_leaning` turns a word's sums into about 1 for praise and -1 for blame.
         poles = self._poles.reshape(2, len(sums.normalised), -1)

@@ -44,15 +44,14 @@ class Scorer:
         first = hire()
         self.pool = Pool(hire, [*(first.copy() for _ in range(thread_count() - 1)), first])
 
-    def scores(self, texts: Any, threads: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Return the scores, and each text's number of tokens."""
-        scores, lengths = zip(*self.map(lambda *both: both, texts, threads), strict=True)
-        return np.concatenate(scores), np.concatenate(lengths)
+    def scores(self, texts: Any) -> np.ndarray:
+        """Return the scores as they are before calibration."""
+        return np.concatenate(self.map(lambda scores, _: scores, texts, None))
 
     def map(
         self, finish: Callable[[np.ndarray, np.ndarray], Result], texts: Any, threads: int | None
     ) -> list[Result]:
-        """Return `finish(scores, lengths)` for each shard, worked out in that shard's thread."""
+        """Return `finish(scores, numbers of tokens)` for each shard, in that shard's thread."""
         given = self.inputs(texts)
 
         def score(rows: range) -> Result:

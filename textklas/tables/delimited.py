@@ -27,6 +27,8 @@ def read_delimited(
     text: TextStream, head: Lines, rest: Iterator[Lines], separator: str, has_header: bool | None
 ) -> RowStream:
     """Find the header in the first block, `head`, and parse everything below it."""
+    if has_gaps := dialect.has_gaps(head.data, separator):
+        head = head._replace(data=dialect.without_gaps(head.data, separator))
     records = dialect.sample(head.data, separator)
     header = find_header([record.cells for record in records], has_header)
     body, start = records[header.height :], records[header.height - 1].end if header.height else 0
@@ -42,7 +44,8 @@ def read_delimited(
     parser = _Parser(
         schema,
         RowPattern(text.name, separator, width, fitting, sampled),
-        ours=header.at == 0 and top.startswith(b'"') and top.endswith(b'"'),
+        ours=header.at == 0 and top.startswith(b'"') and top.endswith(b'"') and not has_gaps,
+        has_gaps=has_gaps,
         cr_only=sum(head.data[end - 1] == ord("\r") for _, end in records) >= len(records) / 2,
     )
     head = head.after(start)
@@ -74,12 +77,14 @@ class _Parser:
     """Arrow parses the blocks that are sound, and the others once they are mended.
 
     A file is `ours` if it quotes every name, as our writer does; then it means its empty rows and
-    its guarded formulas. `cr_only` marks one whose rows end in a bare CR.
+    its guarded formulas. One that `has_gaps` has spaces before its quotes. `cr_only` marks one
+    whose rows end in a bare CR.
     """
 
     schema: pa.Schema
     pattern: RowPattern
     ours: bool
+    has_gaps: bool
     cr_only: bool
 
     def batches(self, blocks: Iterator[Lines]) -> Iterator[pa.RecordBatch]:
@@ -89,6 +94,10 @@ class _Parser:
             if not self.cr_only and b"\r" in data:
                 data = LONE_CR.sub(HIDDEN_CR, data)
             block = Lines(rest.data + data, rest.number if rest.data else number)
+            if self.has_gaps:
+                block = block._replace(
+                    data=dialect.without_gaps(block.data, self.pattern.separator)
+                )
             try:
                 end = self._end_of_rows(block.data)
                 batches = self._parse(block.data[:end])

@@ -11,6 +11,7 @@ from textklas.tables.header import SAMPLE_ROWS, TITLE_ROWS
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 ONE_COLUMN = "\x1f"  # The separator of a table that has none.
 SAMPLE_CELLS = 50_000
+_TYPED_BYTES = 2**15
 
 
 class Record(NamedTuple):
@@ -38,10 +39,30 @@ def sample(data: bytes, separator: str) -> list[Record]:
     return records
 
 
+def without_gaps(data: bytes, separator: str) -> bytes:
+    """Turn `a, "b"` into `a," b"`, since a parser sees a quote only at the start of a cell."""
+    mark = re.escape(separator.encode())
+    # A block may end within a cell.
+    quoted = rb'(?<![^%b\r\n])( *+)"((?:[^"]++|"")*+(?:"(?![^%b\r\n])|\Z))' % (mark, mark)
+    return re.sub(quoted, lambda cell: b'"' + cell[1] + cell[2], data)
+
+
+def has_gaps(data: bytes, separator: str) -> bool:
+    """Tell a table that was typed with a space after every separator, and has quoted cells."""
+    start = data[:_TYPED_BYTES].decode(errors="ignore").encode()
+    if not re.search(re.escape(separator.encode()) + b' +"', start):
+        return False
+    closed = without_gaps(start, separator)
+    rows = [record.cells for record in sample(closed, separator)]
+    # The header may lack the spaces, and the last row may be cut.
+    return closed != start and all(c[:1] in " " for row in rows[1:-1] or rows for c in row[1:])
+
+
 def find_separator(data: bytes, suffix: str) -> str | None:
     """Tell what separates the cells. None means lines of text, which may well contain commas."""
     declared = suffix in (".csv", ".tsv")
-    scores = {mark: _score(sample(data, mark), mark, declared) for mark in SEPARATORS}
+    closed = {m: without_gaps(data, m) if has_gaps(data, m) else data for m in SEPARATORS}
+    scores = {mark: _score(sample(closed[mark], mark), mark, declared) for mark in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
     if scores[best]:
         return best

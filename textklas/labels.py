@@ -15,16 +15,17 @@ PLACEHOLDERS = frozenset(
     | {"#ref!", "#value!", "#name?", "#div/0!", "#num!", "#null!", "#error!"}
 )
 _NUMBER = re.compile(r"([+-]?)(\d+)(?:[.,]0*|[.,](\d+))?")
+_FULL_STOP = re.compile(r"(?<=[a-z]{4})\.$")  # After fewer letters, it may mark an abbreviation.
 _MISSING = ("", "nan", "<na>", "#n/a")  # What pandas and Excel leave in a cell without a value.
 
 
 def label_key(label: object) -> str:
     """Return what all spellings of a label share, or "" for a missing one.
 
-    " Positif" is "positif", and 1.0 and "1,0" are "1". But codes keep their zeros: "01", "1.10".
+    " Positif." is "positif", and 1.0 and "1,0" are "1". But codes keep their zeros: "01", "1.10".
     """
     text = unicodedata.normalize("NFKC", "" if label is None else str(label))
-    key = " ".join(text.casefold().split())
+    key = _FULL_STOP.sub("", " ".join(text.casefold().split()))
     if len(key) < 100 and (number := _NUMBER.fullmatch(key)):
         sign, whole, fraction = number.groups()
         key = f"{whole}.{fraction}" if fraction else whole

@@ -156,3 +156,8 @@ def test_columns_by_position(saved):
 )
 def test_objects_are_not_guessed_to_be_labels(saved, content):
     assert choose_columns(open_table(saved(content)), labels="optional").label == []
+
+
+def test_a_full_stop_after_a_word_makes_no_new_class():
+    assert label_key("Negatif. ") == label_key("negatif")
+    assert len({*map(label_key, ["a.", "a", "dll.", "dll", "baik...", "baik"])}) == 6

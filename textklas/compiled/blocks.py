@@ -7,8 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.cpython.unsafe import numbers as _numbers
 
+from textklas.compiled.intrinsics import address, intrinsic, repeated
 from textklas.compiled.jit import inline
-from textklas.compiled.lanes import address, intrinsic, repeated
 
 BLOCK = 64
 BUCKET = 8  # So many 64-bit numbers make a block.

@@ -6,7 +6,7 @@ import numpy as np
 
 from textklas.compiled.blocks import BUCKET, first_bit, having_bits, last_bit
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.lanes import LINE_BYTES, fetch
+from textklas.compiled.memory import LINE_BYTES, fetch
 
 # 64-bit FNV-1a from a basis of zero, wrapping. Saved models hold these keys: never change them.
 EMPTY_KEY = 0
@@ -72,7 +72,7 @@ def build_index(keys: np.ndarray, used: int | None = None) -> Index:
 
 @inline
 def _home(slots: np.ndarray, key: int) -> int:
-    return (short_key(key) * (len(slots) >> 3) >> 32) * BUCKET
+    return (short_key(key) * (len(slots) // BUCKET) >> 32) * BUCKET
 
 
 @inline

@@ -8,12 +8,13 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, registry
 
+from textklas.compiled.intrinsics import address, intrinsic, repeated
 from textklas.compiled.jit import inline
-from textklas.compiled.lanes import LINE_BYTES, address, fetch, intrinsic, repeated
+from textklas.compiled.memory import LINE_BYTES, fetch
 
 WIDTH_STEP = 4  # A table's width is a multiple of this.
 _STRIPS = (64, 32, 16, 12, 8, WIDTH_STEP)
-_RUN = 32
+_RUN = 32  # While so many rows are added, the next as many are fetched.
 
 
 def as_table(weights: np.ndarray, width: int) -> np.ndarray:

@@ -60,8 +60,8 @@ def _hash_each(strings: Strings, keys: np.ndarray) -> None:
 def keys_of_spans(data: np.ndarray, spans: np.ndarray, keys: np.ndarray) -> None:
     """Give the `key_of` each span, whose start and end are the halves of one number.
 
-    Zeros before a string leave its key as it is. So the first eight bytes are padded in front, and
-    the processor works out many keys side by side. `data` needs 8 bytes after its last span.
+    Zeros before a string leave its key as it is. So each is padded in front to a multiple of eight
+    bytes, and the first eight of many are worked out side by side. `data` needs 8 spare bytes.
     """
     for at in range(len(spans)):
         start, end = spans[at] >> 32, spans[at] & 0xFFFFFFFF

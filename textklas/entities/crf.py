@@ -9,16 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from textklas.compiled.jit import inline, inner, kernel
-from textklas.compiled.lanes import (
-    LANES,
-    LINE_BYTES,
-    fetch,
-    higher,
-    lanes_above,
-    lanes_at,
-    lanes_of,
-    put_lanes,
-)
+from textklas.compiled.lanes import LANES, higher, lanes_above, lanes_at, lanes_of, put_lanes
+from textklas.compiled.memory import LINE_BYTES, fetch
 from textklas.entities.clues import WINDOW
 from textklas.entities.reading import LONGEST_SENTENCE, Sentences
 from textklas.tasks.spans import BEGIN, END, OUTSIDE, ROLES, SINGLE

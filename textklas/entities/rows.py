@@ -3,7 +3,8 @@
 import numpy as np
 
 from textklas.compiled.jit import kernel
-from textklas.compiled.lanes import LANES, LINE_BYTES, fetch, lanes_at, lanes_of, put_lanes
+from textklas.compiled.lanes import LANES, lanes_at, lanes_of, put_lanes
+from textklas.compiled.memory import LINE_BYTES, fetch
 from textklas.entities.clues import Clues
 from textklas.entities.reading import LOOKS, STYLES
 from textklas.text.words import Words, padded

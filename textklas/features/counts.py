@@ -6,7 +6,7 @@ import numpy as np
 
 from textklas.compiled.index import Index, find_all
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.lanes import fetch
+from textklas.compiled.memory import fetch
 from textklas.features.keys import ROOM_A_WORD, NgramRules, list_word_keys, phrase_keys
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import distinct_forms

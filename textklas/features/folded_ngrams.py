@@ -6,7 +6,7 @@ import numpy as np
 
 from textklas.compiled.index import build_index, find_each
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.lanes import fetch_all
+from textklas.compiled.memory import fetch_all
 from textklas.compiled.rows import add_some, as_table
 from textklas.features.folding import Folded, sum_width
 from textklas.features.keys import KIND_BITS, PHRASE, PIECE, NgramRules, list_word_keys, phrase_keys
@@ -18,7 +18,7 @@ _KEYS_AT_ONCE = 4096
 
 
 class _Table(NamedTuple):
-    """After a row of zeros, each key in `slots` has `weights`, and a scale times the `share`."""
+    """After a row of zeros, each key has `weights` and a factor: its scale times the `share`."""
 
     slots: np.ndarray
     weights: np.ndarray
@@ -57,9 +57,8 @@ def _table(
 ) -> _Table:
     slots, classes = build_index(vocabulary.keys[features]).slots, weights.shape[1]
     factors = np.append(np.float32(0), vocabulary.scales[features]) * share
-    return _Table(
-        slots, as_table(weights[features], sum_width(classes)), factors, float(share), classes
-    )
+    table = as_table(weights[features], sum_width(classes))
+    return _Table(slots, table, factors, float(share), classes)
 
 
 @inline

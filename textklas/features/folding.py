@@ -8,14 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.lanes import fetch
+from textklas.compiled.memory import fetch
 from textklas.compiled.rows import WIDTH_STEP, add_some
 from textklas.text.scanner import Ragged
 from textklas.text.tokens import FORM_SHIFT
 from textklas.text.words import Words, padded
 
 _KEPT_BYTES = 2**24
-_AHEAD = 48
+_AHEAD = 48  # A token's place is fetched from memory this many tokens before it is needed.
 
 
 def sum_width(classes: int) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, build_index, extend_key, find, join_keys
 from textklas.compiled.jit import inline, inner
-from textklas.compiled.lanes import fetch, fetch_all
+from textklas.compiled.memory import fetch, fetch_all
 from textklas.compiled.strings import code_at, keys_of, pack
 from textklas.config import Config
 from textklas.text.scanner import Ragged

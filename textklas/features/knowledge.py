@@ -7,7 +7,7 @@ import numpy as np
 
 from textklas.compiled.index import EMPTY_KEY, build_index, extend_key, find_each, short_key
 from textklas.compiled.jit import inline, kernel
-from textklas.compiled.lanes import LINE_BYTES, fetch, fetch_all
+from textklas.compiled.memory import LINE_BYTES, fetch, fetch_all
 from textklas.compiled.rows import add_rows, as_table
 from textklas.features.base import Block
 from textklas.features.folding import Folded, sum_width
@@ -26,7 +26,7 @@ FEELINGS = np.count_nonzero(KINDS_OF_COLUMN)
 # An unknown word counts as its stem or, less surely, as the longest known word that it starts with.
 _STEM_SHARE, _OPENING_SHARE, _SHORTEST_OPENING, _LONGEST_OPENING = 0.8, 0.5, 5, 12
 _MOST_STAND_INS = _LONGEST_OPENING - _SHORTEST_OPENING + 2
-_TOKENS_AT_ONCE = 4096
+_TOKENS_AT_ONCE, _AHEAD = 4096, 8
 
 
 class WordVectors(NamedTuple):
@@ -140,9 +140,8 @@ class _FoldedKnowledge(Folded):
 
     def add_tokens(self, words: Words, tokens: np.ndarray, rows: np.ndarray, column: int) -> None:
         for at in range(0, len(tokens), _TOKENS_AT_ONCE):
-            vectors, squares = _token_vectors(
-                self.vectors, words, tokens[at : at + _TOKENS_AT_ONCE]
-            )
+            some = tokens[at : at + _TOKENS_AT_ONCE]
+            vectors, squares = _token_vectors(self.vectors, words, some)
             _add_scores(
                 vectors, squares, self.table, self.every_row, self.classes, rows[at:], column
             )
@@ -168,7 +167,7 @@ def _look_up(
     find_each(slots, keys[:count], rows)
     for at in range(count):
         for column in range(0, width, LINE_BYTES):
-            fetch(table.codes, rows[min(at + 8, count - 1)] * width + column)
+            fetch(table.codes, rows[min(at + _AHEAD, count - 1)] * width + column)
         row, share = rows[at], 1.0
         if row < 0:
             row, share = _stand_in(

@@ -4,7 +4,7 @@ import numpy as np
 
 from textklas.compiled.index import find, key_of
 from textklas.compiled.jit import inline, inner, kernel
-from textklas.compiled.lanes import fetch_all
+from textklas.compiled.memory import fetch_all
 from textklas.compiled.strings import copy_bytes, is_digit, is_letter
 from textklas.text.alphabet import EMOJI, FLAG, SYMBOL
 from textklas.text.scanner import kind_at

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textklas.compiled.jit import kernel
-from textklas.compiled.lanes import fetch
+from textklas.compiled.memory import fetch
 from textklas.config import Config
 from textklas.text.scanner import Ragged
 from textklas.text.words import (

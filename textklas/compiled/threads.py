@@ -44,18 +44,18 @@ def in_order(
     The work is done side by side. The results are finished one at a time, in the order of the jobs.
     """
 
-    def in_turn(working: Future[Result], earlier: Future[None] | None) -> None:
+    def run(job: Job, earlier: Future[None] | None) -> None:
+        result = work(job)
+        # Each thread finishes in its turn, so that answers do not wait for a slow pipe's next job.
         if earlier:
-            earlier.result()  # After a failure, nothing more is finished.
-        finish(working.result())
+            earlier.result()
+        finish(result)
 
     threads, running = thread_count(), deque[Future[None]]()
-    # With a thread of its own, finishing holds up no work, nor waits for a slow pipe's next job.
-    with ThreadPoolExecutor(threads) as pool, ThreadPoolExecutor(1) as finisher:
+    with ThreadPoolExecutor(threads) as pool:
         for job in jobs:
-            earlier = running[-1] if running else None
-            running.append(finisher.submit(in_turn, pool.submit(work, job), earlier))
-            if len(running) > threads + 2 or (len(running) > 1 and running[0].done()):
+            running.append(pool.submit(run, job, running[-1] if running else None))
+            if len(running) > threads + 1 or (len(running) > 1 and running[0].done()):
                 running.popleft().result()
         if running:
             running[-1].result()

@@ -8,24 +8,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textklas.model.model import load
+from textklas.model.model import Model, load
 from textklas.monitoring.ledger import Ledger, go_through
-from textklas.text.repeats import NO_WORDS
+from textklas.text.repeats import NO_WORDS, groups_of, sketch
+from textklas.text.texts import from_arrow
 
 _SHORTEST_COPY = 20  # Many people write "mantap" without copying anyone.
 _FLOOD_POSTS, _FLOOD_TIMES_MEDIAN, _FLOOD_SHARE = 20, 10, 0.01
 
 
-def gambling(ledger: Ledger) -> np.ndarray:
-    """This is a pass of its own, so that each thread holds the words of one model at a time."""
-    model, found = load("judol"), list[np.ndarray]()
+def spam_and_repeats(ledger: Ledger, model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """Return whether each post is gambling spam, and a key that it shares with its repeats."""
+    judol, found = load("judol"), list[tuple[np.ndarray, np.ndarray]]()
 
-    def marked(posts: pa.RecordBatch) -> np.ndarray:
-        tags = model.tags(posts["text"], threads=1)
-        return tags.codes == tags.names.index("judol")
+    def read(posts: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+        tags, texts = judol.tags(posts["text"], threads=1), from_arrow(posts["text"])
+        # The model's own lexicons have met most of the words already.
+        sketches = model.scorer.pool.run(lambda worker, own: sketch(worker.lexicon, own), texts)
+        return tags.codes == tags.names.index("judol"), sketches
 
-    go_through(ledger.batches, marked, lambda _, marks: found.append(marks), "Spam", ledger.size)
-    return np.concatenate(found)
+    go_through(ledger.batches, read, lambda _, both: found.append(both), "Noise", ledger.size)
+    spam, sketches = zip(*found, strict=True)
+    return np.concatenate(spam), groups_of(sketches)
 
 
 def copies(ledger: Ledger, repeats: np.ndarray, wanted: np.ndarray) -> np.ndarray:

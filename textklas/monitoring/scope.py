@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from textklas.errors import DataError
+from textklas.model.model import Model
 from textklas.monitoring.dates import DAY
 from textklas.monitoring.dating import Dating
 from textklas.monitoring.feed import Feed
 from textklas.monitoring.ledger import Ledger
-from textklas.monitoring.noise import copies, floods, gambling, of_accounts
+from textklas.monitoring.noise import copies, floods, of_accounts, spam_and_repeats
 from textklas.monitoring.timeline import Peak, Timeline, make_timeline
-from textklas.text.chain import Chain
-from textklas.text.repeats import repeat_groups_of_batches
 
 _WEEK, _MUCH_MISSING = 7, 0.1
 
@@ -36,9 +35,9 @@ class Scope:
     `peaks` marks each one's posts. `compared` has a "current" and a "previous" stretch, or none.
     """
 
-    def __init__(self, ledger: Ledger, feed: Feed, chain: Chain) -> None:
-        self.asked, self._times, spam = ledger.facts["asked"], ledger.times, gambling(ledger)
-        self.repeats = repeat_groups_of_batches(chain, (posts["text"] for posts in ledger.batches))
+    def __init__(self, ledger: Ledger, feed: Feed, model: Model) -> None:
+        self.asked, self._times = ledger.facts["asked"], ledger.times
+        spam, self.repeats = spam_and_repeats(ledger, model)
         finders = {
             "copies": lambda wanted: copies(ledger, self.repeats, wanted),
             "judol": lambda wanted: spam & wanted,

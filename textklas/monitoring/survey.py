@@ -79,7 +79,7 @@ def _findings(model: Model, feed: Feed, labelling: Labelling, spool: Spool) -> S
     options, judging = feed.options, None if feed.columns.label else model
     finders = {} if options.about is None else {"about": Finder(judging, options.about)}
     ledger = Ledger(feed, labelling, spool)
-    scope = Scope(ledger, feed, model.chain)
+    scope = Scope(ledger, feed, model)
     exhibits = Exhibits(ledger, scope.kept, options.seed)
     watched = finders["about"].names if finders else []
     if entities := find_entities(ledger.fetch(exhibits.sample)["text"], watched):

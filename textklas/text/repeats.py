@@ -34,10 +34,12 @@ def repeat_groups(chain: Chain, texts: Any) -> np.ndarray:
 
 def repeat_groups_of_batches(chain: Chain, batches: Iterable[Any]) -> np.ndarray:
     """The same for texts that come a batch at a time, without holding them."""
-    bare = replace(chain.config, stopwords=False, negation=False, keep_punctuation=False)
-    bare = replace(bare, keep_numbers=True, keep_emoji=True)
-    pool = Pool(partial(Lexicon, chain.under_config(bare)))
-    parts = [part for texts in batches for part in pool.map(_sketch, as_texts(texts))]
+    pool = Pool(partial(Lexicon, chain))
+    return groups_of(part for texts in batches for part in pool.map(sketch, as_texts(texts)))
+
+
+def groups_of(parts: Iterable[np.ndarray]) -> np.ndarray:
+    """Return the keys of `repeat_groups`, given the `sketch` of each batch."""
     sketches = np.vstack([np.empty((0, _OPENINGS + _STEPS), np.int64), *parts])
     groups, words = sketches[:, _KEY].copy(), sketches[:, _WORDS]
     cut = np.flatnonzero(sketches[:, _CUT])
@@ -62,9 +64,12 @@ def count_repeats(groups: np.ndarray) -> int:
     return int(np.count_nonzero(worded[1:] == worded[:-1]))
 
 
-def _sketch(lexicon: Lexicon, texts: Strings) -> np.ndarray:
+def sketch(lexicon: Lexicon, texts: Strings) -> np.ndarray:
+    """Return a row of numbers for each text, which is all that finding its repeats needs."""
+    bare = replace(lexicon.chain.config, stopwords=False, negation=False, keep_punctuation=False)
+    bare = replace(bare, keep_numbers=True, keep_emoji=True)
     prepared = lexicon.chain.prepare(texts)
-    tokens = lexicon.tokens(lexicon.scan(prepared), lexicon.chain.config)
+    tokens = lexicon.tokens(lexicon.scan(prepared), bare)
     sketches = np.zeros((len(tokens.offsets) - 1, _OPENINGS + _STEPS), np.int64)
     _fill(lexicon.words.keys, tokens, prepared, clean(lexicon.chain.cleaner, prepared), sketches)
     return sketches
